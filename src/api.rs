@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::config::{Choice, Context, Mode, Scope, Settings};
+use crate::continuity::people::{self, Fact};
 use crate::env::{Env, Silent};
 use crate::error::Result;
-use crate::ops::continuity::people::{self, Fact};
 
 /// What one project remembers about its users, as the notes that `agent-notes memory remember` writes.
 ///

@@ -6,8 +6,8 @@ use std::fmt::Write;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use crate::config::{Catalog, Layout, Mode, people};
-use crate::note::{Kind, write};
+use crate::config::{Catalog, Layout, Mode, person};
+use crate::note::{Kind, emit};
 use crate::text::{date, fold_case, path, shorten};
 use crate::vault::{Entry, Vault};
 
@@ -26,7 +26,7 @@ pub fn render(vault: &Vault, layout: &Layout) -> String {
         path::below(&note.path, &layout.base).is_some()
             && !(is_own && vault.is_global(&note.path))
             && !note.card.standing.archived
-            && people::owner(&note.path).is_none()
+            && person::owner(&note.path).is_none()
             && !vault.hides(&note.path)
     };
     let mut rows: Vec<_> = vault
@@ -51,7 +51,7 @@ pub fn render(vault: &Vault, layout: &Layout) -> String {
     for rows in rows.chunk_by(|a, b| a.0.0 == b.0.0) {
         match rows[0].0.0 {
             (_, "") => text.push('\n'),
-            (_, heading) => drop(write!(text, "\n## {}\n\n", write::inline(heading))),
+            (_, heading) => drop(write!(text, "\n## {}\n\n", emit::inline(heading))),
         }
         text.extend(rows.iter().map(|(_, row)| row.as_str()));
     }
@@ -81,7 +81,7 @@ fn group<'a>(layout: &Layout, note: &'a Entry) -> (usize, &'a str) {
 }
 
 fn row(catalog: &str, layout: &Layout, note: &Entry) -> String {
-    let mut row = format!("- {}", write::link(catalog, &note.path, note.title()));
+    let mut row = format!("- {}", emit::link(catalog, &note.path, note.title()));
     let kind = note
         .kind()
         .filter(|kind| layout.mode != Mode::Wiki || !(kind.is_page() || *kind == Kind::Session));
@@ -89,7 +89,7 @@ fn row(catalog: &str, layout: &Layout, note: &Entry) -> String {
         .created()
         .filter(|_| layout.mode != Mode::Wiki)
         .map(|time| date::day(date::from_seconds(time)));
-    let description = note.property("description").map(|text| write::inline(&shorten(text, 200)));
+    let description = note.property("description").map(|text| emit::inline(&shorten(text, 200)));
     for part in [
         kind.map(Kind::name),
         day.as_deref(),
@@ -107,6 +107,6 @@ fn row(catalog: &str, layout: &Layout, note: &Entry) -> String {
 /// One entry of the log. `touched` pairs a verb with a path from the project's folder.
 pub fn log_entry(time: Timestamp, action: &str, title: &str, touched: &[(&str, String)]) -> String {
     let lines: String =
-        touched.iter().map(|(verb, path)| format!("\n- {verb}: {}", write::inline(path))).collect();
-    format!("## [{time}] {action} | {}\n{lines}", write::inline(title)).trim_end().to_owned()
+        touched.iter().map(|(verb, path)| format!("\n- {verb}: {}", emit::inline(path))).collect();
+    format!("## [{time}] {action} | {}\n{lines}", emit::inline(title)).trim_end().to_owned()
 }

@@ -1,8 +1,7 @@
 //! The one error type. Every error says what failed, on which path, and what to do next.
 
-use std::fmt;
-use std::io;
 use std::path::Path;
+use std::{fmt, io};
 
 use serde::Serialize;
 

@@ -3,18 +3,23 @@
 //! The library is [`Memory`]: what a chat service remembers about each of its users.
 
 mod api;
+mod automation;
 mod catalog;
 mod cli;
 mod config;
+mod continuity;
 mod embedding;
+mod english;
 mod env;
 mod error;
 mod git;
+mod graph;
 mod hook;
 mod hosts;
+mod ingest;
 mod lint;
+mod llm;
 mod mcp;
-mod model;
 mod note;
 mod ops;
 mod platform;
@@ -22,9 +27,12 @@ mod search;
 mod secrets;
 mod source;
 mod store;
+mod sync;
 mod text;
+mod transfer;
+mod upkeep;
 mod vault;
-mod wording;
+mod write;
 
 pub use api::Memory;
 #[cfg(fuzzing)]

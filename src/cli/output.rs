@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
-use crate::ops::{Done, Planned};
+use crate::write::{Done, Planned};
 
 /// The next step where there are no notes.
 pub const NOTHING_YET: &str = "To write a note: agent-notes memory add TITLE BODY";

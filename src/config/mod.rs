@@ -1,23 +1,23 @@
 //! Settings, layouts, and which folder a command works on. Nothing here writes: an edit of the
 //! settings is returned as text.
 
-mod hooks;
+mod hook_settings;
 mod layout;
 pub mod obsidian;
-pub mod people;
+pub mod person;
 mod project;
 mod python;
 mod scope;
 mod settings;
-mod upkeep;
+mod upkeep_settings;
 
-pub use hooks::{Duty, Hooks};
 pub use layout::{Catalog, GLOBAL, Layout, Mode};
 pub use project::{RECORD, Reason, is_project_folder};
 pub use scope::{Choice, Scope, Storage};
 pub use settings::{ConfigFile, Personal, Settings, Severity, keys};
-pub use upkeep::Upkeep;
 
+pub use self::hook_settings::{Duty, Hooks};
+pub use self::upkeep_settings::Upkeep;
 use crate::env::Env;
 use crate::error::Result;
 

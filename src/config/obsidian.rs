@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 
@@ -82,4 +83,10 @@ pub fn template_folders(obsidian_root: &Path) -> Vec<String> {
 fn json(file: &Path) -> Value {
     let bytes = std::fs::read(file).unwrap_or_default();
     serde_json::from_str(&crate::text::decode(&bytes).0).unwrap_or_default()
+}
+
+pub fn address(file: &Path) -> String {
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    format!("obsidian://open?path={}", utf8_percent_encode(&file.to_string_lossy(), ESCAPED))
 }

@@ -14,7 +14,7 @@ use crate::text::{closest, comma_list};
 
 /// What `config get` and `config set` know, besides `lint.RULE`.
 pub fn keys() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
-    KEYS.iter().chain(super::upkeep::KEYS).chain(super::hooks::KEYS)
+    KEYS.iter().chain(super::upkeep_settings::KEYS).chain(super::hook_settings::KEYS)
 }
 
 const KEYS: &[(&str, &str)] = &[

@@ -2,6 +2,7 @@
 //! A model folder is untrusted: `load` checks every size and index that `embed` relies on.
 
 mod bert;
+pub mod download;
 mod matrix;
 #[cfg(test)]
 mod tests;
@@ -9,18 +10,17 @@ mod weights;
 mod wordpiece;
 
 use std::fmt::Display;
-use std::fs;
 use std::hash::BuildHasher;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
+use bert::{Bert, Config};
 use foldhash::quality::FixedState;
 use serde::Deserialize;
-
-use crate::error::{Code, Error, Result};
-use bert::{Bert, Config};
 use weights::Weights;
 use wordpiece::WordPiece;
+
+use crate::error::{Code, Error, Result};
 
 const CONFIG: &str = "config.json";
 const TOKENIZER: &str = "tokenizer.json";

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
+use crate::automation::Job;
 use crate::config::Choice;
 use crate::hosts::Host;
-use crate::ops::hooks::Job;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {

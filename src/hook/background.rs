@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use crate::automation::Job;
 use crate::config::Context;
 use crate::error::{At, Result};
-use crate::ops::hooks::Job;
 
 pub fn start(context: &Context, job: Job) -> Result<()> {
     let choice = &context.choice;

@@ -15,11 +15,11 @@ use std::time::{Duration, Instant};
 
 use self::arguments::{Arguments, Event};
 use self::payload::Payload;
+use crate::automation::{self, Outcome, Session};
 use crate::config::Context;
 use crate::env::{Env, Silent};
 use crate::error::{Code, Error, Result};
-use crate::hosts::Host;
-use crate::ops::hooks::{self, Outcome, Session};
+use crate::hosts::{Host, failures};
 
 const INPUT_BYTES: usize = 32 << 20;
 const INPUT_PATIENCE: Duration = Duration::from_millis(1_500);
@@ -37,7 +37,7 @@ pub fn main(arguments: &[OsString]) -> ExitCode {
     let (name, limit) = (arguments.name.clone(), arguments.time_limit());
     let (log_env, log_name) = (env.clone(), name.clone());
     std::panic::set_hook(Box::new(move |panic| {
-        hooks::log_failure(&log_env, &log_name, &panic.to_string());
+        failures::log_failure(&log_env, &log_name, &panic.to_string());
     }));
     // This thread only keeps the time. A write that is cut short is finished or undone by the next.
     let (ended, end) = mpsc::channel::<()>();
@@ -45,11 +45,11 @@ pub fn main(arguments: &[OsString]) -> ExitCode {
     let _ = thread::Builder::new().stack_size(8 << 20).spawn(move || {
         let _ended = ended;
         if let Err(error) = run(own_env.clone(), &arguments) {
-            hooks::log_failure(&own_env, &arguments.name, &error.to_string());
+            failures::log_failure(&own_env, &arguments.name, &error.to_string());
         }
     });
     if end.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
-        hooks::log_failure(&env, &name, &format!("stopped after {limit:?}"));
+        failures::log_failure(&env, &name, &format!("stopped after {limit:?}"));
     }
     ExitCode::SUCCESS
 }
@@ -58,7 +58,7 @@ fn run(mut env: Env, arguments: &Arguments) -> Result<()> {
     let event = arguments.event;
     let input = if matches!(event, Event::Job(_)) { Vec::new() } else { read_input() };
     if event == Event::Guard {
-        let told = hooks::guard_notice(&env).into_iter().collect();
+        let told = automation::guard_notice(&env).into_iter().collect();
         return print(Host::Claude, event, &Outcome { told, ..Outcome::default() });
     }
     let payload = match payload::parse(&input) {
@@ -95,7 +95,7 @@ fn run(mut env: Env, arguments: &Arguments) -> Result<()> {
     };
     let printed = print(host, event, &outcome);
     for failure in &outcome.failures {
-        hooks::log_failure(&context.env, &arguments.name, &failure.to_string());
+        failures::log_failure(&context.env, &arguments.name, &failure.to_string());
     }
     outcome.job.map_or(Ok(()), |job| background::start(&context, job)).and(printed)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::ops::hooks::{Start, Tool};
+use crate::automation::{Start, Tool};
 
 const EDITORS: [&str; 7] =
     ["Edit", "Write", "MultiEdit", "NotebookEdit", "StrReplace", "write_file", "replace"];

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::arguments::Event;
+use crate::automation::Outcome;
 use crate::hosts::Host;
-use crate::ops::hooks::Outcome;
 
 /// `None` if there is nothing to say.
 pub fn of(host: Host, event: Event, outcome: &Outcome) -> Option<Value> {

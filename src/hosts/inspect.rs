@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::draft::Draft;
+use super::edit_plan::Draft;
 use super::places::{Part, Places};
 use super::skills::{self, Kind};
-use super::{Check, Host, Reach, hooks, permissions, python, server};
+use super::{Check, Host, Reach, events, permissions, python_wiring, server};
 use crate::error::{Error, Result};
 
 pub fn all(places: &Places) -> Vec<Check> {
@@ -30,7 +30,7 @@ pub fn all(places: &Places) -> Vec<Check> {
             checks.push(Check { host, ok: true, message, fix: None });
         }
     }
-    for (message, fix) in python::dead_guards(places) {
+    for (message, fix) in python_wiring::dead_guards(places) {
         checks.push(Check { host: Host::Claude, ok: false, message, fix: Some(fix) });
     }
     checks
@@ -51,7 +51,7 @@ fn wiring(places: &Places, host: Host, reach: Reach) -> Result<Vec<Check>> {
         binaries.extend(merge.server().and_then(server::binary).map(str::to_owned));
         binaries.extend(found.iter().map(|found| found.binary.clone()));
 
-        let mut missing: Vec<_> = hooks::of(host).iter().map(|hook| hook.event).collect();
+        let mut missing: Vec<_> = events::of(host).iter().map(|hook| hook.event).collect();
         missing.retain(|event| !found.iter().any(|found| found.hook.event == *event));
         if file.holds(Part::Hooks) && !missing.is_empty() {
             problems.push(format!("{path} lacks the hooks {}", missing.join(", ")));

@@ -2,29 +2,31 @@
 //! It reads their files and never writes one: every change comes back as an [`Edit`].
 
 mod document;
-mod draft;
-mod hooks;
+mod edit_plan;
+mod events;
+pub mod failures;
 mod inspect;
-mod merge;
 mod permissions;
 mod places;
-mod python;
+mod python_wiring;
 mod record;
 mod server;
+mod settings_merge;
 mod skills;
 mod spacing;
 #[cfg(test)]
 mod tests;
 mod wire;
+pub mod wiring;
 
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use places::Places;
 use serde::Serialize;
 
 use crate::env::Env;
 use crate::error::Result;
-use places::Places;
 
 /// A program that runs a coding agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::draft::Draft;
+use super::edit_plan::Draft;
 use super::places::Places;
-use super::{Host, Reach, python};
+use super::{Host, Reach, python_wiring};
 use crate::error::Result;
 use crate::text;
 
@@ -122,7 +122,7 @@ impl Shipped {
     pub fn leftover_link(&self) -> Option<(&Path, PathBuf)> {
         let folder = self.path.parent().filter(|_| self.kind == Kind::Skill);
         let mut candidates = folder.into_iter().chain([self.path.as_path()]);
-        candidates.find_map(|link| Some((link, python::leftover_target(link)?)))
+        candidates.find_map(|link| Some((link, python_wiring::leftover_target(link)?)))
     }
 
     fn render(&self, places: &Places, binary: &str) -> Result<String> {

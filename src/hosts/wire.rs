@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::draft::Draft;
+use super::edit_plan::Draft;
 use super::places::Places;
 use super::skills::{self, Kind};
-use super::{Host, Plan, Reach, python};
+use super::{Host, Plan, Reach, python_wiring};
 use crate::error::{Code, Error, Result};
 use crate::store::file::real_path;
 
@@ -44,7 +44,7 @@ pub fn install(places: &Places, hosts: &[Host], reach: Reach, binary: &Path) -> 
         ));
     }
     // Whichever hosts are wired, it is swapping the binary that ended the guard.
-    for (problem, fix) in python::dead_guards(places) {
+    for (problem, fix) in python_wiring::dead_guards(places) {
         draft.notice(format!("{problem}: {fix}"));
     }
     draft.finish()

@@ -5,14 +5,13 @@ mod rules;
 use std::ops::Range;
 
 use rayon::prelude::*;
+pub use rules::RULES;
 
 use crate::config::{Severity, obsidian};
 use crate::error::{Error, Result};
 use crate::note::Link;
 use crate::text::{closest, path};
 use crate::vault::{Entry, Vault};
-
-pub use rules::RULES;
 
 pub struct Rule {
     pub name: &'static str,

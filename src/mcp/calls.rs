@@ -8,15 +8,16 @@ use serde_json::{Value, json};
 
 use super::BUDGET;
 use crate::config::Context;
+use crate::continuity::{brief, checkpoint, people, profile};
 use crate::error::{Code, Error, Result};
+use crate::hosts::wiring;
+use crate::ingest::{Access, Input, intake, scan};
 use crate::note::Kind;
-use crate::ops::continuity::{brief, checkpoint, people, profile, stats};
-use crate::ops::sources::{Access, Input, ingest, scan};
-use crate::ops::upkeep::feedback::{self, Rating};
-use crate::ops::upkeep::{consolidate, prune, restore};
-use crate::ops::{add, lint, list, query, show, wiring};
+use crate::ops::{add, check, list, query, show, stats};
 use crate::source::analysis::{Analysis, Topic};
 use crate::store::file;
+use crate::upkeep::feedback::{self, Rating};
+use crate::upkeep::{consolidate, prune, restore};
 use crate::vault::Filter;
 
 /// Leaves room in a result for what is said about its text.
@@ -258,9 +259,9 @@ impl Ingest {
             tags,
             body: None,
         };
-        ingest::run(
+        intake::run(
             context,
-            ingest::Request { source: Some(source), analysis, access, ..Default::default() },
+            intake::Request { source: Some(source), analysis, access, ..Default::default() },
         )
         .map(fitted)
     }
@@ -372,7 +373,7 @@ impl Upkeep {
                 .map(fitted)
         };
         match action.as_str() {
-            "lint" => lint::run(context, &[], apply, false).map(fitted),
+            "lint" => check::run(context, &[], apply, false).map(fitted),
             "stats" => stats::run(context, &Filter::default()).map(fitted),
             "consolidate" if apply => consolidate::run(context, &Default::default()).map(fitted),
             "consolidate" => consolidate::preview(context, &Default::default()).map(fitted),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
-use super::{Splice, write};
+use super::{Splice, emit};
 use crate::text::{fold_case, path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,7 +108,7 @@ impl Link {
     /// The relative target by which a link of this form in the note `from` reaches `to`.
     pub fn way(&self, from: &str, to: &str) -> Option<String> {
         match self.form {
-            Form::Wiki => super::write::wiki_target(from, to),
+            Form::Wiki => super::emit::wiki_target(from, to),
             _ => Some(path::relative(path::parent(from), to)),
         }
     }
@@ -142,14 +142,14 @@ impl Link {
         {
             new.insert_str(
                 end,
-                &format!("{}|{}", if in_table { "\\" } else { "" }, write::label(label)),
+                &format!("{}|{}", if in_table { "\\" } else { "" }, emit::label(label)),
             );
         }
         let new = match &self.property {
             Some(_) if text[self.span.start..].starts_with('\'') => {
                 format!("'{}'", new.replace('\'', "''"))
             }
-            Some(_) => write::quoted(&new),
+            Some(_) => emit::quoted(&new),
             None => new,
         };
         Splice::new(self.span.clone(), new)

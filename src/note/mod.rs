@@ -2,6 +2,7 @@
 //! Edits replace byte ranges, so everything that they do not name is kept.
 
 mod body;
+pub mod emit;
 mod frontmatter;
 mod inline;
 mod kind;
@@ -11,7 +12,6 @@ mod property_edit;
 mod signature;
 pub mod standing;
 mod summary;
-pub mod write;
 
 use std::ops::Range;
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::write::{Field, scalar};
+use super::emit::{Field, scalar};
 use super::{Frontmatter, Note, Properties, Splice, Value, line_end};
 use crate::error::{Code, Error, Result};
 use crate::text::{line_start, same_name};

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::config::{Choice, ConfigFile, Context};
 use crate::env::Env;
 use crate::error::{At, Error, Result};
+use crate::hosts::failures;
 use crate::store::file;
 use crate::text::count;
 use crate::vault::{FileKind, Vault};
@@ -79,7 +80,7 @@ pub fn run(env: &Env, choice: &Choice) -> Report {
     for (name, folder) in [("cache", &env.cache_dir), ("state", &env.state_dir)] {
         checks.push(Check::of(name, writable(folder).map(|()| folder.display().to_string())));
     }
-    let wired = hosts::inspect(env, &super::wiring::project_dir(env));
+    let wired = hosts::inspect(env, &crate::hosts::wiring::project_dir(env));
     checks.push(on_path(env, !wired.is_empty()));
     if wired.is_empty() {
         checks.push(Check::wrong(
@@ -95,7 +96,7 @@ pub fn run(env: &Env, choice: &Choice) -> Report {
         message: check.message,
         fix: check.fix,
     }));
-    let failures = super::hooks::recent_failures(env);
+    let failures = failures::recent_failures(env);
     checks.push(match failures.iter().max_by_key(|(time, _)| *time) {
         None => Check::ok("hooks", "no failure in the last week"),
         Some((time, cause)) => {
@@ -109,7 +110,7 @@ pub fn run(env: &Env, choice: &Choice) -> Report {
                 message,
                 &format!(
                     "mend that cause, then delete {}; a failure is also forgotten after a week",
-                    super::hooks::failure_log(env).display()
+                    failures::failure_log(env).display()
                 ),
             )
         }

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::obsidian_setup;
 use super::status::{self, Place};
-use super::transaction::{Done, transact};
 use crate::config::{Catalog, Context, Mode};
 use crate::error::Result;
 use crate::store::{Content, Role, file};
+use crate::write::{Done, obsidian_setup, transact};
 
 #[derive(Serialize)]
 pub struct Report {
@@ -65,7 +64,7 @@ pub fn run(context: &Context, obsidian_settings: bool) -> Result<Done<Report>> {
     let pinned = (!scope.is_plain() && pins.iter().any(|(_, value)| value.is_some()))
         .then(|| env.cwd.clone());
     if let Some(directory) = &pinned {
-        changes.extend(super::config::edit(env, choice.dry_run, |file| {
+        changes.extend(crate::write::config_file::edit(env, choice.dry_run, |file| {
             for (key, value) in
                 pins.iter().filter_map(|(key, value)| Some((key, value.as_deref()?)))
             {

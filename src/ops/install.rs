@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::transaction::Planned;
-use super::{obsidian_setup, wiring};
 use crate::config::{Choice, ConfigFile, Context, Duty, Mode, Storage, is_project_folder};
 use crate::env::Env;
 use crate::error::{At, Code, Error, Result};
-use crate::hosts::{Host, Reach};
+use crate::hosts::{Host, Reach, wiring};
 use crate::store::Walk;
 use crate::text::path;
+use crate::write::{Planned, obsidian_setup};
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -98,7 +97,7 @@ pub fn run(env: &Env, request: &Request, dry_run: bool) -> Result<Report> {
     let is_default =
         request.mode == Mode::Local && *root == Storage::default_root(env, Mode::Local);
     let configure = |dry_run| {
-        super::config::edit(env, dry_run, |file| {
+        crate::write::config_file::edit(env, dry_run, |file| {
             file.set("mode", request.mode.name())?;
             file.set("vault", &if is_default { "".into() } else { root.to_string_lossy() })?;
             for (duty, is_on) in &request.switches {
@@ -124,7 +123,7 @@ pub fn run(env: &Env, request: &Request, dry_run: bool) -> Result<Report> {
     let copied =
         previous.as_ref().filter(|old| request.copy_notes && !dry_run && can_copy(old, root));
     let copied = copied
-        .map(|old| super::transplant::copy_vault(env, old, request.mode, root))
+        .map(|old| crate::transfer::transplant::copy_vault(env, old, request.mode, root))
         .transpose()?;
     if request.copy_notes && previous.is_none() {
         env.warn("the mode and the vault stay as they are, so nothing is copied; `agent-notes memory import FOLDER` brings in older notes");

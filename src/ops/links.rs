@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::config::Context;
 use crate::error::Result;
 use crate::vault::Vault;
-use crate::vault::graph::Tie;
+use crate::vault::neighbours::Tie;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -59,7 +59,7 @@ pub fn run(context: &Context, name: &str, hops: Option<usize>, min_weight: f64) 
             .position(&note.path)
             .map(|start| vault.neighbours(start, hops, min_weight))
             .unwrap_or_default();
-        let describe = |near: crate::vault::graph::Neighbour| Neighbour {
+        let describe = |near: crate::vault::neighbours::Neighbour| Neighbour {
             path: vault.absolute(&near.note.path),
             title: near.note.title().to_owned(),
             hops: near.hops,

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::continuity::people;
 use crate::config::Context;
+use crate::continuity::people;
 use crate::error::Result;
 use crate::note::{Kind, Note};
 use crate::text::date;

@@ -1,39 +1,22 @@
-//! One file for each use case: a typed request in, a typed report out. Nothing here prints or prompts.
+//! The commands that have no module of their own: a typed request in, a typed report out. The work
+//! is done by the layers below. Nothing here prints or prompts.
 
 pub mod add;
-pub mod backup;
-mod compose;
-pub mod config;
-pub mod continuity;
+pub mod check;
+pub mod configure;
 pub mod doctor;
-mod draft;
 pub mod edit;
-pub mod graph;
-pub mod hooks;
+pub mod forget;
 pub mod init;
 pub mod install;
-mod linking;
 pub mod links;
-pub mod lint;
 pub mod list;
-mod model_files;
 pub mod mv;
-mod naming;
-mod obsidian_setup;
 pub mod open;
 pub mod query;
-mod redact;
-mod relink;
 pub mod remove;
-mod session;
 pub mod show;
-pub mod sources;
+pub mod stats;
 pub mod status;
-pub mod sync;
-mod transaction;
-pub mod transplant;
+pub mod timeline;
 pub mod undo;
-pub mod upkeep;
-pub mod wiring;
-
-pub use transaction::{Done, Planned};

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::draft::Draft;
-use super::relink::relocate;
-use super::transaction::{Done, transact};
 use crate::config::Context;
 use crate::error::{Code, Error, Result};
 use crate::text::{check_name, path, same_name};
+use crate::write::relink::relocate;
+use crate::write::{Done, Draft, transact};
 
 #[derive(Serialize)]
 pub struct Report {

@@ -1,12 +1,11 @@
 //! `open`: the `obsidian://` address of a note or of the project's catalog.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
-use crate::config::Context;
+use crate::config::{Context, obsidian};
 use crate::error::Result;
 use crate::platform;
 use crate::vault::Vault;
@@ -19,12 +18,6 @@ pub struct Report {
     pub opened: bool,
 }
 
-pub fn address(file: &Path) -> String {
-    const ESCAPED: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-    format!("obsidian://open?path={}", utf8_percent_encode(&file.to_string_lossy(), ESCAPED))
-}
-
 pub fn run(context: &Context, name: Option<&str>, launch: bool) -> Result<Report> {
     let (env, scope) = (&context.env, &context.scope);
     let vault = Vault::open(context)?;
@@ -33,7 +26,7 @@ pub fn run(context: &Context, name: Option<&str>, launch: bool) -> Result<Report
         Some(name) => vault.absolute(&vault.find(name)?.path),
         None => catalog.unwrap_or_else(|| scope.folder.clone()),
     };
-    let uri = address(&path);
+    let uri = obsidian::address(&path);
     let has_desktop =
         platform::ALWAYS_HAS_DESKTOP || env.var("DISPLAY").or(env.var("WAYLAND_DISPLAY")).is_some();
     let start = |(program, arguments): (&&str, &[&str])| {

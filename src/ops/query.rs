@@ -6,12 +6,11 @@ use std::path::PathBuf;
 use regex::{Regex, RegexBuilder};
 use serde::Serialize;
 
-use super::upkeep::strength::Strengths;
-use super::upkeep::usage;
 use crate::config::Context;
 use crate::error::{Error, Result};
 use crate::note::{Kind, Note};
-use crate::search::{self, Asked, Match, Search};
+use crate::search::strength::Strengths;
+use crate::search::{self, Asked, Match, Search, usage};
 use crate::text::path;
 use crate::vault::fingerprint::{Stale, Watch};
 use crate::vault::{Entry, Filter, Include, Vault};
@@ -129,9 +128,12 @@ pub fn run(context: &Context, request: &Request) -> Result<Report> {
     };
     let by_meaning =
         request.semantic.unwrap_or(context.settings.search.semantic) && pattern.is_none();
-    let encoder = by_meaning.then(|| super::model_files::encoder(context)).and_then(|loaded| {
-        loaded.map_err(|error| context.env.warn(format!("searching by words alone: {error}"))).ok()
-    });
+    let encoder =
+        by_meaning.then(|| crate::embedding::download::encoder(context)).and_then(|loaded| {
+            loaded
+                .map_err(|error| context.env.warn(format!("searching by words alone: {error}")))
+                .ok()
+        });
     let now = context.env.now().as_second();
     let strengths = Strengths::load(context);
     let by_proof = request.all_projects

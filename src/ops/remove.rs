@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::links::Incoming;
-use super::transaction::{Done, transact};
 use crate::config::Context;
 use crate::error::Result;
 use crate::store::Store;
-use crate::vault::{FileKind, Vault};
+use crate::vault::{FileKind, Vault, lookup};
+use crate::write::{Done, transact};
 
 #[derive(Serialize)]
 pub struct Removed {
@@ -46,7 +46,7 @@ pub fn note(context: &Context, name: &str) -> Result<Done<Removed>> {
 pub fn to_reset(vault: &Vault, group: Option<&str>) -> Result<Vec<String>> {
     let files: Vec<&str> = match group {
         Some(name) => {
-            super::show::group(vault, name)?.into_iter().map(|note| note.path.as_str()).collect()
+            lookup::group(vault, name)?.into_iter().map(|note| note.path.as_str()).collect()
         }
         None => vault
             .notes

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::transaction::{Done, transact};
 use crate::config::Context;
 use crate::error::{Code, Error, Result};
 use crate::store::{Journal, Operation};
 use crate::text::date;
+use crate::write::{Done, transact};
 
 #[derive(Serialize)]
 pub struct Entry {

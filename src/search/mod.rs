@@ -5,15 +5,16 @@ mod index;
 pub mod meaning;
 mod passage;
 mod postings;
-mod query;
 mod rank;
 mod snippet;
+pub mod strength;
+mod terms;
+pub mod usage;
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 use regex::Regex;
-
 pub use snippet::Snippet;
 
 use self::index::Index;
@@ -77,7 +78,7 @@ impl Search<'_> {
     pub fn run<'v>(&self, vault: &'v Vault) -> Result<Found<'v>> {
         let (text, phrases) = match self.asked {
             Asked::Pattern(pattern) => return Ok(self.scan(vault, pattern)),
-            Asked::Words(text) => (text, query::phrases(text)),
+            Asked::Words(text) => (text, terms::phrases(text)),
             Asked::Prose(text) | Asked::Like(text) => (text, Vec::new()),
         };
         if words::words(text).next().is_none() {
@@ -85,8 +86,8 @@ impl Search<'_> {
         }
         let (terms, mut hits) = Index::with(vault, |index| {
             let terms = match self.asked {
-                Asked::Like(_) => query::terms_like(index, &visible(text))?,
-                _ => query::terms_of(
+                Asked::Like(_) => terms::terms_like(index, &visible(text))?,
+                _ => terms::terms_of(
                     index,
                     text,
                     matches!(self.asked, Asked::Words(_)) && phrases.is_empty(),
@@ -115,7 +116,7 @@ impl Search<'_> {
         if !phrases.is_empty() {
             let holds_phrases = |hit: &&Hit| {
                 let note = &vault.notes[hit.note];
-                let text = query::spaced_words(&visible(
+                let text = terms::spaced_words(&visible(
                     &[note.title(), "\n", &vault.skim(note)].concat(),
                 ));
                 phrases.iter().all(|phrase| text.contains(phrase))

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::passage::{body_start, paragraphs};
-use crate::note::Lines;
-use crate::note::visible;
+use crate::note::{Lines, visible};
 use crate::text::one_line;
 use crate::text::words::{terms, words};
 use crate::vault::Entry;

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use ignore::{DirEntry, WalkBuilder};
 use rayon::prelude::*;
 
-use super::{Options, Part, Reading, Skipped, Unreadable, file, printable};
+use super::{Options, Part, Reading, Skipped, Unreadable, one_file, printable};
 use crate::env::Env;
 use crate::error::{At, Result};
 use crate::secrets::is_credential_file;
@@ -61,7 +61,7 @@ pub fn read(
         let (sender, receiver) = mpsc::sync_channel(1);
         scope.spawn(move || {
             let load = |entry: &Entry| {
-                let document = file::read(&entry.path, options, true)?;
+                let document = one_file::read(&entry.path, options, true)?;
                 Ok::<_, Unreadable>(Part::new(entry.name.clone(), document, options))
             };
             batches(files)

@@ -2,10 +2,10 @@
 //! files in memory at a time, and hands out no text that has not passed redaction.
 
 pub mod analysis;
-mod file;
 mod folder;
 mod format;
 pub mod http;
+mod one_file;
 #[cfg(test)]
 mod tests;
 pub mod transcript;
@@ -13,13 +13,13 @@ mod yaml;
 
 use std::path::PathBuf;
 
+use format::{Clues, Document};
 use serde::Serialize;
 
 use crate::env::Env;
 use crate::error::{Code, Error, Result};
 use crate::secrets::redact;
 use crate::text::{byte_size, one_line, shorten};
-use format::{Clues, Document};
 
 /// The most that is read of one file, one download or stdin.
 pub const SIZE_LIMIT: u64 = 64 << 20;
@@ -121,7 +121,7 @@ pub fn read(
         Source::Folder(root) => return folder::read(env, root, options, each),
         Source::File(path) => {
             let name = printable(&path.file_name().unwrap_or_default().to_string_lossy());
-            (name, file::read(path, options, false))
+            (name, one_file::read(path, options, false))
         }
         Source::Url(url) => {
             env.progress("fetching", 0, 1);

@@ -1,9 +1,8 @@
 //! The undo history of one project, outside the vault: a folder for each operation, with its
 //! steps and the old content of the files that it replaced.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 

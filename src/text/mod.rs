@@ -12,15 +12,14 @@ pub mod words;
 
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
-
 pub use common::{is_common_word, is_stop_word};
 pub use encoding::{Encoding, decode};
 pub use json::json;
 pub use lines::{fence, is_bullet, is_fence, is_heading, line_start};
 pub use name::{check_name, slug};
 pub use spelling::{Speller, closest};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 /// NFC and lower case: the form in which Obsidian compares names.
 pub fn fold_case(text: &str) -> Cow<'_, str> {

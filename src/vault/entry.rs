@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::de::DeserializeOwned;
 
-use crate::config::people;
+use crate::config::person;
 use crate::note::{Card, Kind, Outline, Summary, digest};
 use crate::store::cache::Pack;
 use crate::text::{date, path};
@@ -122,7 +122,7 @@ impl Entry {
         use Kind::{Checkpoint, Preference, Summary, Task, Thread};
         matches!(self.card.kind, Some(Checkpoint | Preference | Summary | Task | Thread))
             || self.card.standing.plan
-            || people::owner(&self.path).is_some()
+            || person::owner(&self.path).is_some()
     }
 
     /// Whether it is a page that still waits for its text.

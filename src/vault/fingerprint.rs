@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Entry;
 use crate::config::{Context, Mode};
-use crate::note::write::Field;
+use crate::note::emit::Field;
 use crate::note::{Kind, Properties};
 use crate::text::path;
 

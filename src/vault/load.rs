@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::entry::Shelf;
 use super::{Entry, File, FileKind, Vault};
 use crate::config::obsidian::Excluded;
-use crate::config::{Catalog, Context, GLOBAL, Mode, Scope, is_project_folder, people};
+use crate::config::{Catalog, Context, GLOBAL, Mode, Scope, is_project_folder, person};
 use crate::error::Result;
 use crate::note::{self, Card, digest};
 use crate::platform::Stamp;
@@ -189,7 +189,7 @@ impl<'a> Vault<'a> {
             });
             let kind = match stamp {
                 _ if self.include != Include::Excluded
-                    && people::owner(&path).is_some_and(|owner| owner != person) =>
+                    && person::owner(&path).is_some_and(|owner| owner != person) =>
                 {
                     FileKind::Private
                 }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::{Entry, Vault};
 use crate::error::{Code, Error, Result};
+use crate::note::Kind;
 use crate::text::{closest, date, one_line, path, same_name, slug};
 
 impl Vault<'_> {
@@ -109,4 +110,42 @@ impl Vault<'_> {
         )
         .with_hint(hint)
     }
+}
+
+/// The notes of the folder, type or agent called `name`.
+pub fn group<'a>(vault: &'a Vault, name: &str) -> Result<Vec<&'a Entry>> {
+    let kind = Kind::from_name(name);
+    let mut notes = in_folder(vault, name);
+    if notes.is_empty() {
+        let belongs = |note: &&Entry| {
+            kind.map_or_else(
+                || note.property("agent").is_some_and(|agent| same_name(agent, name)),
+                |kind| note.kind() == Some(kind),
+            )
+        };
+        notes = vault.own_notes().filter(belongs).collect();
+    }
+    let is_empty_folder =
+        crate::text::check_name(name).is_ok() && vault.scope.folder.join(name).is_dir();
+    if notes.is_empty() && kind.is_none() && !is_empty_folder {
+        let message = format!(
+            "no agent, category or page type is called {name:?} in {}",
+            vault.scope.describe()
+        );
+        return Err(Error::new(Code::NotFound, message)
+            .with_hint("`agent-notes memory list` shows what there is"));
+    }
+    Ok(notes)
+}
+
+pub fn in_folder<'a>(vault: &'a Vault, name: &str) -> Vec<&'a Entry> {
+    let name = name.trim_end_matches('/');
+    let is_inside = |note: &&Entry| {
+        let folder = path::parent(vault.scope.short(&note.path));
+        !name.is_empty()
+            && (same_name(path::name(folder), name)
+                || same_name(folder, name)
+                || path::below(folder, name).is_some())
+    };
+    vault.own_notes().filter(is_inside).collect()
 }

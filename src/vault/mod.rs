@@ -5,11 +5,11 @@ pub mod canvas;
 mod entry;
 mod filter;
 pub mod fingerprint;
-pub mod graph;
 mod load;
-mod lookup;
+pub mod lookup;
 mod mentions;
 mod names;
+pub mod neighbours;
 pub mod raw;
 pub mod raw_citation;
 mod resolver;
@@ -19,10 +19,9 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
-
 pub use entry::Entry;
 pub use filter::Filter;
+use foldhash::HashMap;
 pub use load::Include;
 pub use mentions::Mentions;
 pub use resolver::{Anchors, Resolver};

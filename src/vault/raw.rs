@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Vault;
-use crate::note::write::quoted;
+use crate::note::emit::quoted;
 use crate::platform::Stamp;
 use crate::store::hash;
 use crate::text::{decode, path};

@@ -5,7 +5,8 @@ use crate::cli::{App, input};
 use crate::config::Mode;
 use crate::error::Result;
 use crate::note::{Kind, standing};
-use crate::ops::add::{self, Action};
+use crate::ops::add;
+use crate::write::Action;
 
 /// Write a note, or add to a session note or wiki page
 #[derive(clap::Args)]

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::cli::App;
 use crate::error::Result;
-use crate::ops::{backup, transplant};
 use crate::text::count;
+use crate::transfer::{backup, transplant};
 
 /// Copy this project's notes and attachments to a backup folder
 #[derive(clap::Args)]

@@ -3,10 +3,10 @@
 use crate::cli::{App, input};
 use crate::config::Context;
 use crate::error::{At, Code, Error, Result};
-use crate::ops::Done;
-use crate::ops::add::Action;
-use crate::ops::edit::{self, Report, Seen};
+use crate::ops::edit;
+use crate::ops::edit::Report;
 use crate::store::file;
+use crate::write::{Action, Done, Seen};
 
 /// Change a note's text or properties, or open it in $EDITOR
 #[derive(clap::Args)]

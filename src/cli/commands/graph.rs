@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::cli::App;
 use crate::cli::output::{NOTHING_YET, print, remark};
 use crate::error::Result;
-use crate::ops::graph::{self, Format, Request};
+use crate::graph::{self, Format, Request};
 use crate::text::count;
 use crate::vault::Filter;
 

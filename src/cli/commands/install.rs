@@ -4,8 +4,8 @@ use crate::cli::output::{Style, dry_run};
 use crate::cli::{App, input, wizard};
 use crate::config::Mode;
 use crate::error::{Error, Result};
-use crate::hosts::{Host, Reach};
-use crate::ops::{install, wiring};
+use crate::hosts::{Host, Reach, wiring};
+use crate::ops::install;
 
 /// Choose where notes are kept, and connect your coding agents
 #[derive(clap::Args)]

@@ -9,7 +9,7 @@ use crate::cli::{App, Status};
 use crate::config::Severity;
 use crate::error::Result;
 use crate::lint::RULES;
-use crate::ops::lint::{self, Finding, Report};
+use crate::ops::check::{self, Finding, Report};
 use crate::text::count;
 
 /// A report with more findings than this starts with a summary.
@@ -42,7 +42,7 @@ pub struct Lint {
 
 impl Lint {
     pub fn run(self, app: &App) -> Result<Status> {
-        let done = lint::run(&app.context()?, &self.rule, self.fix, self.all)?;
+        let done = check::run(&app.context()?, &self.rule, self.fix, self.all)?;
         app.out.report(&done, |done| {
             done.changes.as_deref().map_or_else(|| render(app, &done.report), dry_run)
         })?;

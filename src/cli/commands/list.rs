@@ -3,8 +3,7 @@
 use crate::cli::App;
 use crate::cli::output::{NOTHING_YET, Style, remark, table};
 use crate::error::Result;
-use crate::ops::continuity::timeline;
-use crate::ops::list;
+use crate::ops::{list, timeline};
 use crate::text::{count, shorten};
 use crate::vault::Filter;
 

@@ -3,8 +3,7 @@
 use crate::cli::{App, input};
 use crate::config::Context;
 use crate::error::Result;
-use crate::ops::continuity::forget;
-use crate::ops::remove;
+use crate::ops::{forget, remove};
 use crate::text::count;
 use crate::vault::Vault;
 

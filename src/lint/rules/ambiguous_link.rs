@@ -3,7 +3,7 @@
 
 use crate::config::is_project_folder;
 use crate::lint::{Finding, Survey};
-use crate::note::write;
+use crate::note::emit;
 use crate::text::path;
 
 pub fn check(survey: &Survey) -> Vec<Finding> {
@@ -46,7 +46,7 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
         let meant = own.first().copied().unwrap_or(opened);
         let help = format!(
             "name the one you mean by its path, as in {}",
-            write::link(&note.path, meant, path::stem(&link.target))
+            emit::link(&note.path, meant, path::stem(&link.target))
         );
         Some(Finding::at_link(note, link, message, help))
     });

@@ -6,7 +6,6 @@ mod broken_anchor;
 mod broken_link;
 mod duplicate_title;
 mod edited_raw;
-mod encoding;
 mod invalid_frontmatter;
 mod missing_cross_reference;
 mod orphan;
@@ -16,6 +15,7 @@ mod stale_note;
 mod stub;
 mod sync_conflict;
 mod unprocessed_source;
+mod wrong_encoding;
 
 use super::Rule;
 use crate::config::Severity::{Error, Warning};
@@ -32,7 +32,7 @@ pub const RULES: &[Rule] = &[
         check: missing_cross_reference::check,
     },
     Rule { name: "invalid-frontmatter", severity: Warning, check: invalid_frontmatter::check },
-    Rule { name: "encoding", severity: Warning, check: encoding::check },
+    Rule { name: "encoding", severity: Warning, check: wrong_encoding::check },
     Rule { name: "duplicate-title", severity: Warning, check: duplicate_title::check },
     Rule { name: "stale-index", severity: Warning, check: stale_index::check },
     Rule { name: "unprocessed-source", severity: Warning, check: unprocessed_source::check },

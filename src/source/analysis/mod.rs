@@ -8,14 +8,14 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 
+pub use extractor::Extractor;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::yaml;
 use crate::error::{Code, Error, Result};
-use crate::model::unfence;
+use crate::llm::unfence;
 use crate::text::{byte_size, comma_list, one_line, same_name, shorten};
-pub use extractor::Extractor;
 
 const SIZE_LIMIT: usize = 2 << 20;
 const LIST_LIMIT: usize = 200;

@@ -2,8 +2,8 @@
 
 use crate::cli::App;
 use crate::cli::output::{NOTHING_YET, remark};
+use crate::continuity::brief;
 use crate::error::Result;
-use crate::ops::continuity::brief;
 use crate::vault::Filter;
 
 /// Print what a new session needs to know

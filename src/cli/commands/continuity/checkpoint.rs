@@ -2,8 +2,8 @@
 
 use crate::cli::output::Style;
 use crate::cli::{App, input};
+use crate::continuity::checkpoint::{self, Resumed, Verbosity};
 use crate::error::Result;
-use crate::ops::continuity::checkpoint::{self, Resumed, Verbosity};
 use crate::vault::fingerprint::State;
 
 /// Save where the work stands, to resume it later

@@ -8,9 +8,9 @@ mod stats;
 mod thread;
 
 use crate::cli::{App, Status};
+use crate::continuity::preference::Stated;
 use crate::error::Result;
-use crate::ops::add::Action;
-use crate::ops::continuity::preference::Stated;
+use crate::write::Action;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use crate::cli::commands::key_value;
 use crate::cli::output::{remark, table};
 use crate::cli::{App, input};
+use crate::continuity::people::{self, Fact, Stored};
+use crate::continuity::profile;
 use crate::error::{At, Error, Result};
 use crate::note::standing;
-use crate::ops::add::Action;
-use crate::ops::continuity::people::{self, Fact, Stored};
-use crate::ops::continuity::profile;
 use crate::text::{byte_size, decode};
+use crate::write::Action;
 
 const EXCHANGE_LIMIT: u64 = 1 << 20;
 

@@ -2,9 +2,9 @@
 
 use crate::cli::output::{Style, remark};
 use crate::cli::{App, input};
+use crate::continuity::plan;
 use crate::error::Result;
-use crate::ops::add::Action;
-use crate::ops::continuity::plan;
+use crate::write::Action;
 
 /// Mirror a plan as a decision note, add progress to it, or show the active one
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@
 use crate::cli::App;
 use crate::cli::output::{Style, table};
 use crate::error::Result;
-use crate::ops::continuity::stats;
+use crate::ops::stats;
 use crate::text::{byte_size, count};
 use crate::vault::Filter;
 

@@ -2,8 +2,8 @@
 
 use crate::cli::output::{Style, remark, table};
 use crate::cli::{App, input};
+use crate::continuity::thread;
 use crate::error::Result;
-use crate::ops::continuity::thread;
 use crate::text::{count, shorten};
 
 /// Follow a topic across sessions: add to a thread, show one, or list them

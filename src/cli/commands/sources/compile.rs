@@ -4,8 +4,8 @@ use crate::cli::output::{remark, table};
 use crate::cli::{App, Status, input};
 use crate::config::Context;
 use crate::error::Result;
-use crate::ops::sources::compile::{self, Confidence};
-use crate::ops::sources::evidence::{self, Passage};
+use crate::ingest::compile::{self, Confidence};
+use crate::ingest::evidence::{self, Passage};
 use crate::text::count;
 
 /// List a wiki's stubs, print the evidence for one, or write it

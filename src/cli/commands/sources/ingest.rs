@@ -6,12 +6,12 @@ use crate::cli::output::remark;
 use crate::cli::{App, input};
 use crate::config::Context;
 use crate::error::{Code, Error, Result};
-use crate::ops::add::Action;
-use crate::ops::sources::{Access, Input, evidence, ingest, scan};
+use crate::ingest::{Access, Input, evidence, intake, scan};
 use crate::source::analysis::{Analysis, Topic};
 use crate::source::{SIZE_LIMIT, Skipped, Source};
 use crate::store::file;
 use crate::text::{byte_size, comma_list, count, decode};
+use crate::write::Action;
 
 /// Turn a file, folder, PDF or web page into linked pages
 #[derive(clap::Args)]
@@ -111,9 +111,9 @@ impl Ingest {
         let mut analysis = self.analysis(app)?;
         analysis.title = title.map_or(analysis.title, str::to_owned);
         let request =
-            ingest::Request { source, analysis, llm: self.llm, agent: self.agent.clone(), access };
+            intake::Request { source, analysis, llm: self.llm, agent: self.agent.clone(), access };
         if self.pending {
-            let done = ingest::run_pending(&context, &request)?;
+            let done = intake::run_pending(&context, &request)?;
             return app.out.done(&done, |batch| {
                 remark_on_reading(&batch.skipped, 0);
                 let text = batch.ingested.iter().map(describe).reduce(|a, b| a + &b);
@@ -122,7 +122,7 @@ impl Ingest {
         } else if is_bare {
             return list_pending(app, &context);
         }
-        app.out.done(&ingest::run(&context, request)?, describe)
+        app.out.done(&intake::run(&context, request)?, describe)
     }
 
     fn analysis(&self, app: &App) -> Result<Analysis> {
@@ -153,7 +153,7 @@ impl Ingest {
 const NOTHING_PENDING: &str = "No unprocessed files in raw/.\n";
 
 fn list_pending(app: &App, context: &Context) -> Result<()> {
-    app.out.report(&ingest::pending(context)?, |report| {
+    app.out.report(&intake::pending(context)?, |report| {
         if report.pending.is_empty() {
             return NOTHING_PENDING.to_owned();
         }
@@ -179,7 +179,7 @@ fn print_scan(app: &App, context: &Context, request: scan::Request) -> Result<()
     Ok(())
 }
 
-fn describe(report: &ingest::Report) -> String {
+fn describe(report: &intake::Report) -> String {
     remark_on_reading(&report.skipped, report.redactions);
     let mut text = format!("Ingested: {}\n  source: {}\n", report.title, report.path.display());
     for (label, pages) in [("concept", &report.concepts), ("entity", &report.entities)] {

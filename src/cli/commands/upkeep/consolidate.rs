@@ -4,8 +4,8 @@ use crate::cli::commands::fraction;
 use crate::cli::output::{Style, remark};
 use crate::cli::{App, input};
 use crate::error::Result;
-use crate::ops::upkeep::consolidate::{self, Group, Grouping, Report};
 use crate::text::count;
+use crate::upkeep::consolidate::{self, Group, Grouping, Report};
 
 /// Merge groups of fading or similar notes, keeping every statement
 #[derive(clap::Args)]

@@ -2,7 +2,7 @@
 
 use crate::cli::App;
 use crate::error::Result;
-use crate::ops::upkeep::feedback::{self, Rating};
+use crate::upkeep::feedback::{self, Rating};
 
 /// Rate a note, which moves its rank
 #[derive(clap::Args)]

@@ -3,8 +3,8 @@
 use crate::cli::App;
 use crate::cli::output::{Style, table};
 use crate::error::Result;
-use crate::ops::upkeep::{prune, restore};
 use crate::text::{count, shorten};
+use crate::upkeep::{prune, restore};
 
 /// Archive the notes that have expired or were never of use
 #[derive(clap::Args)]

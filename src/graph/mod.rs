@@ -1,0 +1,168 @@
+//! `graph`: the notes of a project and the links between them. People's memories are in no format.
+
+mod destination;
+mod diagram;
+mod page;
+mod placement;
+mod render;
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::config::Context;
+use crate::error::{Code, Error, Result};
+use crate::store::file;
+use crate::text::same_name;
+use crate::vault::{Entry, FileKind, Filter, Vault};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Nodes and edges, for programs
+    Json,
+    /// For Graphviz
+    Dot,
+    /// A flowchart
+    Mermaid,
+    /// One page to explore in a browser, with the text of the notes
+    Html,
+}
+
+impl Format {
+    /// The format that a file's name suggests.
+    pub fn of(file: &Path) -> Option<Self> {
+        match file.extension()?.to_ascii_lowercase().to_str()? {
+            "json" => Some(Self::Json),
+            "dot" | "gv" => Some(Self::Dot),
+            "mmd" | "mermaid" => Some(Self::Mermaid),
+            "html" | "htm" => Some(Self::Html),
+            _ => None,
+        }
+    }
+}
+
+pub struct Request<'a> {
+    pub filter: &'a Filter,
+    /// Only the notes within this many links of the one named.
+    pub around: Option<(&'a str, usize)>,
+    pub format: Format,
+}
+
+#[derive(Serialize)]
+pub struct Saved {
+    pub path: PathBuf,
+    pub notes: usize,
+    pub links: usize,
+}
+
+/// The notes to draw, in the order of their paths.
+struct Graph<'a> {
+    notes: Vec<&'a Entry>,
+    /// From and to, as positions in `notes`.
+    links: Vec<(usize, usize)>,
+    /// The position of the note whose neighbourhood this is.
+    centre: Option<usize>,
+}
+
+/// The graph as the text of a file.
+pub fn draw(context: &Context, request: &Request) -> Result<String> {
+    let vault = open_public(context, request)?;
+    Graph::select(&vault, request)?.text(&vault, request.format)
+}
+
+/// Writes the graph to `to`, unless that would cost the user a note.
+pub fn save(context: &Context, request: &Request, to: &Path) -> Result<Saved> {
+    let path = context.env.absolute(to);
+    destination::check(&context.scope, &path)?;
+    let vault = open_public(context, request)?;
+    let graph = Graph::select(&vault, request)?;
+    if !context.choice.dry_run {
+        file::replace(&path, graph.text(&vault, request.format)?.as_bytes())?;
+    }
+    Ok(Saved { path, notes: graph.notes.len(), links: graph.links.len() })
+}
+
+/// The vault without people's memories, so that no neighbourhood leads through one either.
+fn open_public<'a>(context: &'a Context, request: &Request) -> Result<Vault<'a>> {
+    let mut vault = Vault::open(context)?;
+    if let Some((name, _)) = request.around
+        && vault.find(name).is_ok_and(is_private)
+    {
+        let message = format!("{name:?} is a person's memory, and the graph leaves those out");
+        return Err(Error::new(Code::Invalid, message).with_hint("name another note, or none"));
+    }
+    let private = vault.notes.par_iter().filter(|note| is_private(note));
+    for path in private.map(|note| note.path.clone()).collect::<Vec<_>>() {
+        vault.forget(&path);
+        // It stays a file, or a link to it would fall to a namesake.
+        vault.put_file(&path, FileKind::Excluded);
+    }
+    Ok(vault)
+}
+
+/// By its type, or by its folder, which still tells when the frontmatter is damaged.
+fn is_private(note: &Entry) -> bool {
+    note.type_name().is_some_and(|name| same_name(name, "memory") || same_name(name, "profile"))
+        || crate::config::person::owner(&note.path).is_some()
+}
+
+impl<'a> Graph<'a> {
+    fn select(vault: &'a Vault, request: &Request) -> Result<Self> {
+        let passes = request.filter.matcher(vault)?;
+        // Both are built on first use, which must not be inside the parallel loop.
+        vault.resolver().prepare();
+        vault.position("");
+        let targets: Vec<Vec<usize>> =
+            vault.notes.par_iter().map(|note| vault.linked_from(note)).collect();
+        let centre = request.around.map(|(name, _)| vault.find(name)).transpose()?;
+        let centre = centre.and_then(|note| vault.position(&note.path));
+        let mut kept: Vec<usize> = match request.around {
+            Some((_, hops)) => centre
+                .iter()
+                .flat_map(|&start| vault.neighbours(start, hops, 1.0))
+                .filter_map(|near| vault.position(&near.note.path))
+                .chain(centre)
+                .collect(),
+            // A note of `_global/` is drawn if the project links to it.
+            None => (0..vault.notes.len())
+                .filter(|&at| vault.scope.holds(&vault.notes[at].path))
+                .flat_map(|at| targets[at].iter().copied().chain([at]))
+                .collect(),
+        };
+        kept.sort_unstable_by_key(|&at| &vault.notes[at].path);
+        kept.dedup();
+        kept.retain(|&at| passes(&vault.notes[at]));
+
+        let places: HashMap<usize, usize> = kept.iter().copied().zip(0..).collect();
+        let mut links = Vec::new();
+        for (from, &at) in kept.iter().enumerate() {
+            links.extend(targets[at].iter().filter_map(|to| Some((from, *places.get(to)?))));
+        }
+        links.sort_unstable();
+        Ok(Self {
+            notes: kept.iter().map(|&at| &vault.notes[at]).collect(),
+            links,
+            centre: centre.and_then(|at| places.get(&at).copied()),
+        })
+    }
+
+    fn text(&self, vault: &Vault, format: Format) -> Result<String> {
+        match format {
+            Format::Json => self.json(vault),
+            Format::Dot => Ok(self.dot()),
+            Format::Mermaid => Ok(self.mermaid()),
+            Format::Html => page::html(vault, self),
+        }
+    }
+
+    fn json(&self, vault: &Vault) -> Result<String> {
+        let path = |note: &Entry| vault.absolute(&note.path).to_string_lossy().into_owned();
+        let node = |note: &&Entry| serde_json::json!({ "path": path(note), "title": note.title(), "type": note.type_name() });
+        let edge = |&(from, to): &(usize, usize)| serde_json::json!({ "from": path(self.notes[from]), "to": path(self.notes[to]) });
+        let nodes: Vec<_> = self.notes.iter().map(node).collect();
+        let edges: Vec<_> = self.links.iter().map(edge).collect();
+        Ok(crate::text::json(&serde_json::json!({ "nodes": nodes, "edges": edges }))? + "\n")
+    }
+}

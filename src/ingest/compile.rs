@@ -1,0 +1,367 @@
+//! `compile`: lists the stubs, and gives a page its text, from the caller or from the model.
+//! A page that was edited after it was read is never replaced.
+
+use std::path::PathBuf;
+
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+
+use super::{evidence, pages, require_wiki};
+use crate::config::Context;
+use crate::error::{Code, Error, Result};
+use crate::llm::unfence;
+use crate::note::emit::{self, Field};
+use crate::note::{Kind, Note, RELATED, Splice};
+use crate::text::{count, path};
+use crate::vault::{Entry, Mentions, Vault, raw, raw_citation};
+use crate::write::filing::touch;
+use crate::write::redact::redacted;
+use crate::write::{Action, Done, Draft, Seen, transact};
+
+/// How well the evidence bears a page out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    /// Several files confirm the data model and the logic
+    High,
+    /// The evidence gives part of the picture
+    Medium,
+    /// A guess from names, which is refused
+    Low,
+}
+
+impl Confidence {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::High => "high",
+            Self::Medium => "medium",
+            Self::Low => "low",
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Stubs {
+    pub stubs: Vec<Stub>,
+}
+
+#[derive(Serialize)]
+pub struct Stub {
+    pub path: PathBuf,
+    pub title: String,
+    /// How many notes link to it, sessions aside.
+    pub links: usize,
+    #[serde(skip)]
+    page: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub page: String,
+    /// Markdown, with citations.
+    pub body: String,
+    pub confidence: Confidence,
+    pub keep_secrets: bool,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    pub path: PathBuf,
+    pub action: Action,
+    pub title: String,
+    pub confidence: Confidence,
+    pub sources: Vec<PathBuf>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Run {
+    pub compiled: Vec<Report>,
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Serialize)]
+pub struct Skipped {
+    pub path: PathBuf,
+    pub title: String,
+    pub reason: String,
+    /// Whether something went wrong, as opposed to there being too little evidence.
+    pub failed: bool,
+}
+
+/// The most linked first.
+pub fn stubs(context: &Context) -> Result<Stubs> {
+    require_wiki(context, "compile")?;
+    let vault = Vault::open(context)?;
+    let mut links: HashMap<&str, usize> = HashMap::default();
+    for note in vault.own_notes().filter(|note| note.kind() != Some(Kind::Session)) {
+        let targets = note.outline().links.iter();
+        let targets: HashSet<&str> =
+            targets.filter_map(|link| vault.resolver().resolve(&note.path, &link.target)).collect();
+        targets.into_iter().for_each(|target| *links.entry(target).or_default() += 1);
+    }
+    let stub = |page: &Entry| Stub {
+        path: vault.absolute(&page.path),
+        title: page.title().to_owned(),
+        links: links.get(page.path.as_str()).copied().unwrap_or(0),
+        page: page.path.clone(),
+    };
+    let mut stubs: Vec<Stub> =
+        pages::topics(&vault).filter(|page| page.is_stub()).map(stub).collect();
+    stubs.sort_by(|a, b| b.links.cmp(&a.links).then_with(|| a.page.cmp(&b.page)));
+    Ok(Stubs { stubs })
+}
+
+pub fn write(context: &Context, request: &Request) -> Result<Done<Report>> {
+    require_wiki(context, "compile")?;
+    let vault = Vault::open(context)?;
+    let page = evidence::find_page(&vault, &request.page)?;
+    let seen = Seen { path: page.path.clone(), bytes: vault.bytes(&page.path)? };
+    let refuse = |why: String, hint: &str| {
+        let message = format!("{} is left as it is: {why}", vault.describe(page));
+        Err(Error::new(Code::Invalid, message).with_hint(hint))
+    };
+    let body = redacted(context, &request.body, request.keep_secrets);
+    let found = evidence::gather(&vault, page, evidence::BUDGET);
+    let basis = Basis::of(&vault, page, &body, &found);
+    if request.confidence == Confidence::Low {
+        let hint = "ingest a source that covers it, then compile it with medium or high";
+        return refuse("low confidence is a guess from names".into(), hint);
+    } else if is_empty(&body) {
+        return refuse("the body is empty".into(), "pass the page's text on stdin, with --body -");
+    } else if basis.sources.is_empty() {
+        let hint = "ingest a source that covers it; `memory add` writes a page without one";
+        return refuse("raw/ holds no evidence for it".into(), hint);
+    } else if request.confidence == Confidence::High && basis.files < 2 {
+        let has = count(basis.files, "file");
+        let why = format!("high confidence needs evidence from several files, and it has {has}");
+        return refuse(why, "use --confidence medium");
+    }
+    if found.passages.is_empty() {
+        context
+            .env
+            .warn("no passage in raw/ names this page, so only its sources stand behind the text");
+    }
+    basis.faults.iter().for_each(|fault| context.env.warn(format!("bad citation: {fault}")));
+    save(context, &seen, &body, request.confidence, &basis.sources)
+}
+
+/// Has the model write `page`, or else every stub. Each page is a change of its own. With `page`,
+/// or before anything is compiled, a model that cannot be run is an error.
+pub fn with_model(context: &Context, page: Option<&str>, budget: usize) -> Result<Run> {
+    require_wiki(context, "compile")?;
+    let wanted: Vec<String> = match page {
+        Some(name) => vec![evidence::find_page(&Vault::open(context)?, name)?.path.clone()],
+        None => stubs(context)?.stubs.into_iter().map(|stub| stub.page).collect(),
+    };
+    let task =
+        super::prompt(context, "compile", include_str!("../../templates/prompts/compile.md"))?;
+    let (mut run, mut is_down) = (Run::default(), false);
+    for (done, place) in wanted.iter().enumerate() {
+        context.env.progress("compiling", done as u64, wanted.len() as u64);
+        let vault = Vault::open(context)?;
+        let title = vault.note(place).map_or(path::stem(place), Entry::title).to_owned();
+        let seen = vault.bytes(place).map(|bytes| Seen { path: place.clone(), bytes });
+        let is_stub = |seen: &Seen| Note::parse(&crate::text::decode(&seen.bytes).0).is_blank();
+        let outcome = match (vault.note(place), seen) {
+            _ if is_down => Ok(Err("not tried, since the model failed")),
+            (Some(note), Ok(seen)) if page.is_some() || is_stub(&seen) => {
+                ask_for_page(&vault, note, &seen, &task, budget)
+            }
+            _ => Ok(Err("it was written or moved meanwhile")),
+        };
+        let (reason, failed) = match outcome {
+            Ok(Ok(report)) => {
+                run.compiled.push(report);
+                continue;
+            }
+            Ok(Err(reason)) => (reason.to_owned(), false),
+            Err(error)
+                if page.is_some() || (error.code == Code::Model && run.compiled.is_empty()) =>
+            {
+                return Err(error);
+            }
+            Err(error) => {
+                is_down = error.code == Code::Model;
+                (error.message, true)
+            }
+        };
+        run.skipped.push(Skipped { path: vault.absolute(place), title, reason, failed });
+    }
+    context.env.progress("compiling", wanted.len() as u64, wanted.len() as u64);
+    Ok(run)
+}
+
+/// Any other key is refused: the model chooses neither the page nor its files.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Answer {
+    confidence: Confidence,
+    #[serde(default)]
+    body: String,
+}
+
+/// The page that was written, or why there is nothing to write.
+fn ask_for_page(
+    vault: &Vault,
+    page: &Entry,
+    seen: &Seen,
+    task: &str,
+    budget: usize,
+) -> Result<Result<Report, &'static str>> {
+    let context = vault.context;
+    let found = evidence::gather(vault, page, budget);
+    if found.passages.is_empty() {
+        return Ok(Err("raw/ holds no evidence for it"));
+    }
+    let passages: String = found.passages.iter().map(evidence::Passage::render).collect();
+    let answer = crate::llm::ask(context, task, &format!("Page: {}\n\n{passages}", page.title()))?;
+    let rejected = |why: &str| {
+        let message = format!("the model's answer for \"{}\" is rejected: {why}", page.title());
+        Error::new(Code::Invalid, message).with_hint("the page is unchanged; try again")
+    };
+    let answer: Answer =
+        serde_json::from_str(unfence(&answer)).map_err(|cause| match cause.is_eof() {
+            true => rejected("it is cut off"),
+            false => rejected(&format!("it is not the JSON that was asked for ({cause})")),
+        })?;
+    let body = redacted(context, &answer.body, false);
+    let basis = Basis::of(vault, page, &body, &found);
+    let leaves = |target: &str| {
+        let reached = path::follow(path::parent(&page.path), target);
+        target.starts_with(['/', '~']) || !reached.is_some_and(|place| vault.scope.holds(&place))
+    };
+    if answer.confidence == Confidence::Low {
+        return Ok(Err("the model has only low confidence"));
+    } else if is_empty(&body) {
+        return Err(rejected("its body is empty"));
+    } else if let Some(fault) = basis.faults.first() {
+        return Err(rejected(fault));
+    } else if let Some(link) =
+        Note::parse(&body).markup.links.iter().find(|link| leaves(&link.target))
+    {
+        return Err(rejected(&format!("{} is outside the project", link.target)));
+    }
+    let confidence = if basis.files < 2 { Confidence::Medium } else { answer.confidence };
+    Ok(Ok(save(context, seen, &body, confidence, &basis.sources)?.report))
+}
+
+fn is_empty(body: &str) -> bool {
+    Note::parse(body).is_blank()
+}
+
+/// What a text rests on.
+struct Basis {
+    /// Vault paths: the files that it cites, else those of the evidence, else those of its sources.
+    sources: Vec<String>,
+    /// How many original files bear on it.
+    files: usize,
+    /// What is wrong with its citations.
+    faults: Vec<String>,
+}
+
+impl Basis {
+    fn of(vault: &Vault, page: &Entry, body: &str, found: &evidence::Report) -> Self {
+        let (mut sources, mut faults) = (Vec::new(), Vec::new());
+        for verdict in vault.check_citations(&Vec::from_iter(&raw_citation::find(body))) {
+            verdict.map_or_else(|fault| faults.push(fault), |file| sources.push(file));
+        }
+        if sources.is_empty() {
+            sources.extend(found.passages.iter().map(|passage| passage.raw.clone()));
+        }
+        if sources.is_empty() {
+            sources
+                .extend(pages::linked_sources(vault, page).flat_map(|page| vault.sources_of(page)));
+        }
+        sources.sort();
+        sources.dedup();
+        Self { sources, files: found.files, faults }
+    }
+}
+
+fn save(
+    context: &Context,
+    seen: &Seen,
+    body: &str,
+    confidence: Confidence,
+    sources: &[String],
+) -> Result<Done<Report>> {
+    if !Note::parse(&crate::text::decode(&seen.bytes).0).is_blank() {
+        let page = context.scope.short(&seen.path);
+        context.env.warn(format!(
+            "this replaces the text of {page}; `agent-notes memory undo` brings it back"
+        ));
+    }
+    let page = &seen.path;
+    let body = pages::without_title(Note::parse(body).body());
+    transact(context, Some(&format!("compile {}", path::stem(page))), |draft| {
+        seen.check(draft)?;
+        let text = link_mentions(draft, page, &draft.link_titles(page, body));
+        pages::replace_text(draft, page, &text)?;
+        list_related(draft, page, &text, sources)?;
+
+        // What the user listed besides raw files, such as a URL, stays.
+        let listed = draft.note(page)?.summary().properties.list(raw::SOURCES).iter();
+        let own = listed.filter(|source| !source.starts_with("raw/")).cloned();
+        let listed = own.chain(sources.iter().map(|file| context.scope.short(file).to_owned()));
+        let listed = Field::List(listed.collect());
+        draft.set(page, raw::SOURCES, &listed)?;
+        draft.set(page, "confidence", &Field::text(confidence.name()))?;
+        draft.unset(page, pages::TEXT_HASH)?;
+
+        let title = draft.note(page)?.title().to_owned();
+        let action =
+            if draft.bytes(page)? == seen.bytes { Action::Unchanged } else { Action::Updated };
+        if action == Action::Updated {
+            touch(draft, page)?;
+            draft.link_from_session(page)?;
+            draft.log("compile", &title, &[(action.name(), page)])?;
+        } else {
+            draft.discard();
+        }
+        let sources = sources.iter().map(|file| draft.vault.absolute(file)).collect();
+        Ok(Report { path: draft.vault.absolute(page), action, title, confidence, sources })
+    })
+}
+
+/// The notes that `text`, on the page `from`, links to.
+fn linked_by(vault: &Vault, from: &str, text: &str) -> Vec<String> {
+    let links = Note::parse(text).markup.links;
+    let targets = links.iter().filter_map(|link| vault.resolver().resolve(from, &link.target));
+    targets
+        .filter(|target| *target != from && vault.note(target).is_some())
+        .map(str::to_owned)
+        .collect()
+}
+
+/// `text` with its first mention of each other page as a link.
+fn link_mentions(draft: &Draft, page: &str, text: &str) -> String {
+    let (note, linked) = (Note::parse(text), linked_by(&draft.vault, page, text));
+    let mentions = Mentions::of(draft.vault.own_notes());
+    let found =
+        mentions.first_in(text, |other| other == page || linked.iter().any(|to| to == other));
+    let splices = found.into_iter().map(|(span, to)| {
+        let link =
+            emit::link_in(page, &to.path, &text[span.clone()], note.markup.in_table(span.start));
+        Splice::new(span, link)
+    });
+    note.spliced(splices.collect())
+}
+
+/// Lists under `## Related` the pages that the text links to, and those of its sources.
+fn list_related(draft: &mut Draft, page: &str, text: &str, sources: &[String]) -> Result<()> {
+    let vault = &draft.vault;
+    let mut related = linked_by(vault, page, text);
+    let behind = vault
+        .source_pages()
+        .filter(|source| vault.sources_of(source).any(|file| sources.contains(&file)));
+    related.extend(behind.map(|source| source.path.clone()));
+    for other in related {
+        let current = draft.text(page)?;
+        let list = Note::parse(&current).section_text(RELATED).unwrap_or_default();
+        if !linked_by(&draft.vault, page, list).contains(&other) {
+            let line = format!("- {}", emit::link(page, &other, draft.note(&other)?.title()));
+            draft.edit(page, |note| Ok(note.append_to_section(RELATED, &line)))?;
+        }
+    }
+    Ok(())
+}

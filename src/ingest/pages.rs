@@ -1,0 +1,425 @@
+//! Drafts one analysed source: its chunks, its own page, and a page for each topic, linked both
+//! ways. Text is replaced only if the same source wrote it and nobody has changed it since.
+
+use tempfile::TempDir;
+
+use super::intake::{Page, Report};
+use super::spellings::same_topic;
+use crate::config::Mode;
+use crate::error::Result;
+use crate::note::emit::{self, Field};
+use crate::note::{Kind, Note, RELATED, STUB_LINE, closed};
+use crate::source::Reading;
+use crate::source::analysis::{Analysis, Topic};
+use crate::store::{Content, Role, hash};
+use crate::text::{path, same_name, slug};
+use crate::vault::raw::{self, EARLIER, SOURCES, VERSION};
+use crate::vault::{Entry, Vault};
+use crate::write::filing::touch;
+use crate::write::{Action, Draft, NewNote};
+
+const ORIGIN: &str = "origin";
+/// Stands for the text that an ingest wrote, to tell whether it is still untouched.
+pub const TEXT_HASH: &str = "text_hash";
+/// Before that hash if a person or a model wrote the text, which the extractor's never replaces.
+const GIVEN: &str = "given-";
+
+/// A source that is read, redacted and analysed.
+pub struct Prepared {
+    /// Its path or URL. A source without one is known by its title.
+    pub origin: Option<String>,
+    /// Its path from the project's folder, if it lies in `raw/`.
+    pub dropped: Option<String>,
+    /// The hash of its text.
+    pub version: String,
+    pub is_folder: bool,
+    /// Whether the topics' texts are excerpts, which add nothing to a note that exists.
+    pub is_lifted: bool,
+    pub given_title: Option<String>,
+    pub agent: Option<String>,
+    pub analysis: Analysis,
+    pub chunks: Vec<Content>,
+    pub _staging: Option<TempDir>,
+    pub reading: Reading,
+}
+
+pub fn main_text(analysis: &Analysis) -> String {
+    let body = analysis.body.as_deref().unwrap_or_default();
+    format!("{}\n\n{body}", closed(&analysis.summary)).trim().to_owned()
+}
+
+fn is_wiki(vault: &Vault) -> bool {
+    vault.scope.layout.mode == Mode::Wiki
+}
+
+/// The notes that a concept or entity may already have.
+pub fn topics<'a>(vault: &'a Vault) -> impl Iterator<Item = &'a Entry> {
+    vault.own_notes().filter(|note| {
+        use Kind::{Concept, Context, Decision, Entity, Pattern, Synthesis};
+        let standing = &note.card.standing;
+        matches!(note.kind(), Some(Concept | Entity | Synthesis | Pattern | Decision | Context))
+            && !(standing.plan || standing.superseded || standing.expires.is_some())
+            && note.property(VERSION).is_none()
+            && !standing.archived
+    })
+}
+
+fn source_notes<'a>(vault: &'a Vault) -> impl Iterator<Item = &'a Entry> {
+    vault.own_notes().filter(|note| match note.kind() {
+        Some(Kind::Context) => note.property(VERSION).is_some(),
+        kind => kind == Some(Kind::Source),
+    })
+}
+
+/// The page that stands for this source already.
+pub fn source_page<'a>(vault: &'a Vault, source: &Prepared, title: &str) -> Option<&'a Entry> {
+    let origin = source.origin.as_deref();
+    let by_origin = |page: &Entry| origin.is_some() && page.property(ORIGIN) == origin;
+    let lists = |page: &Entry| page.summary().properties.list(SOURCES).to_vec();
+    let by_raw = |page: &Entry| source.dropped.iter().any(|file| lists(page).contains(file));
+    let by_content = |page: &Entry| {
+        page.property(VERSION) == Some(&source.version)
+            && source.given_title.iter().all(|title| same_name(title, page.title()))
+    };
+    // The Python tool kept no origin, but named a folder's archive after the folder.
+    let by_archive = |page: &Entry| {
+        page.property(ORIGIN).is_none() && lists(page).iter().any(|file| is_archive(source, file))
+    };
+    let by_title = |page: &Entry| {
+        same_name(page.title(), title)
+            && page.property(ORIGIN).is_none()
+            && (origin.is_none() || (lists(page).is_empty() && page.property(VERSION).is_none()))
+    };
+    let tests: [&dyn Fn(&Entry) -> bool; 5] =
+        [&by_origin, &by_raw, &by_content, &by_archive, &by_title];
+    tests.iter().find_map(|fits| source_notes(vault).find(|page| fits(page)))
+}
+
+/// Whether `file` is the Python tool's archive of this source.
+fn is_archive(source: &Prepared, file: &str) -> bool {
+    let stem = path::stem(file).trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+    source.is_folder && stem.strip_suffix("-folder") == Some(&slug(&source.reading.title))
+}
+
+pub fn store(draft: &mut Draft, source: &Prepared) -> Result<Report> {
+    let analysis = &source.analysis;
+    let known = source_page(&draft.vault, source, &analysis.title).map(|page| page.path.clone());
+    let before = draft.set.changes.len();
+    let (files, added) = store_raw(draft, source, known.as_deref())?;
+    let (main, mut action) = match known {
+        Some(page) => {
+            let changed = update_version(draft, source, &page, &files)?;
+            (page, if changed || !added.is_empty() { Action::Updated } else { Action::Unchanged })
+        }
+        None => (create_main(draft, source, &files)?, Action::Created),
+    };
+
+    // Every page exists before any text is written, so that the texts can link to each other.
+    let mut placed: Vec<(&Topic, bool, String, Action)> = Vec::new();
+    for (at, topic) in analysis.topics().enumerate() {
+        let is_entity = at >= analysis.concepts.len();
+        let (page, action) = place_topic(draft, source, &main, topic, is_entity)?;
+        match placed.iter().any(|(_, _, other, _)| *other == page) {
+            true if topic.body.is_none() => {}
+            _ => placed.push((topic, is_entity, page, action)),
+        }
+    }
+    let mut changed = put_text(draft, source, &main, &main, &main_text(analysis))?;
+    for (topic, _, page, action) in &mut placed {
+        let mut edited = fill_topic(draft, source, &main, page, topic, &files)?;
+        edited |= draft.relate(page, RELATED, &main)?;
+        if edited && *action == Action::Unchanged {
+            touch(draft, page)?;
+            *action = Action::Updated;
+        }
+        changed |= draft.relate(&main, RELATED, page)? || *action != Action::Unchanged;
+    }
+    if action != Action::Created && (changed || action == Action::Updated) {
+        touch(draft, &main)?;
+        action = Action::Updated;
+    }
+    let title = draft.note(&main)?.title().to_owned();
+    if action != Action::Unchanged || draft.set.changes.len() > before {
+        let mut touched = vec![(action.name(), main.as_str())];
+        touched.extend(added.iter().map(|file| ("archived", file.as_str())));
+        let pages = placed.iter().filter(|(.., action)| *action != Action::Unchanged);
+        touched.extend(pages.map(|(_, _, page, action)| (action.name(), page.as_str())));
+        draft.link_from_session(&main)?;
+        draft.log("ingest", &title, &touched)?;
+    }
+
+    let vault = &draft.vault;
+    let pages = |entities: bool| {
+        let listed = placed.iter().filter(|(_, is_entity, ..)| *is_entity == entities);
+        let page = |(_, _, page, action): &(_, _, String, Action)| {
+            let note = vault.note(page)?;
+            let (title, stub) = (note.title().to_owned(), note.is_stub());
+            Some(Page { path: vault.absolute(page), title, action: *action, stub })
+        };
+        listed.filter_map(page).collect()
+    };
+    let mut superseded = vault.superseded();
+    superseded.retain(|_, page| page.path == main);
+    let is_outdated = |page: &&Entry| {
+        !superseded.is_empty() && vault.sources_of(page).any(|file| superseded.contains_key(&file))
+    };
+    Ok(Report {
+        path: vault.absolute(&main),
+        action,
+        title,
+        concepts: pages(false),
+        entities: pages(true),
+        raw: files.iter().map(|file| vault.scope.folder.join(file)).collect(),
+        outdated: vault
+            .own_notes()
+            .filter(is_outdated)
+            .map(|page| vault.absolute(&page.path))
+            .collect(),
+        files: source.reading.files,
+        bytes: source.reading.bytes,
+        redactions: source.reading.redactions,
+        skipped: source.reading.skipped.clone(),
+    })
+}
+
+/// The version's files, from the project's folder, and the vault paths of those that are new.
+fn store_raw(
+    draft: &mut Draft,
+    source: &Prepared,
+    known: Option<&str>,
+) -> Result<(Vec<String>, Vec<String>)> {
+    let (mut files, mut added) = (Vec::from_iter(source.dropped.clone()), Vec::new());
+    let title = known.and_then(|page| draft.vault.note(page)).map(Entry::title);
+    let name: String = slug(title.unwrap_or(&source.analysis.title)).chars().take(32).collect();
+    let stem = format!("{}-{}", name.trim_end_matches('-'), &source.version[..8]);
+    // The page may have got another title since this version was first stored.
+    let same = draft.vault.raw_files().filter(|file| raw::is_of_version(file, &source.version));
+    let same: Vec<String> = same.map(|file| draft.context.scope.short(file).to_owned()).collect();
+    for (at, chunk) in source.chunks.iter().enumerate() {
+        let number =
+            if source.chunks.len() > 1 { format!("-{:03}", at + 1) } else { String::new() };
+        let ending = format!("-{}{number}.md", &source.version[..8]);
+        let stored = same.iter().find(|file| file.ends_with(&ending)).cloned();
+        let file = stored.unwrap_or_else(|| format!("raw/{stem}{number}.md"));
+        let place = path::join(&draft.context.scope.layout.base, &file);
+        if !draft.exists(&place) {
+            draft.create(&place, chunk.clone(), Role::Note)?;
+            added.push(place);
+        }
+        files.push(file);
+    }
+    Ok((files, added))
+}
+
+fn new_note(source: &Prepared, kind: Kind, title: &str, body: &str) -> NewNote {
+    let (agent, tags) = (source.agent.clone(), source.analysis.tags.clone());
+    NewNote { agent, tags, ..NewNote::new(kind, title, body) }
+}
+
+fn create_main(draft: &mut Draft, source: &Prepared, files: &[String]) -> Result<String> {
+    let mut title = source.analysis.title.clone();
+    if let Some(origin) = &source.origin
+        && source_notes(&draft.vault).any(|page| same_name(page.title(), &title))
+    {
+        let origin = origin.trim_end_matches('/');
+        title +=
+            &format!(" ({})", path::join(path::name(path::parent(origin)), path::name(origin)));
+    }
+    let kind = if is_wiki(&draft.vault) { Kind::Source } else { Kind::Context };
+    let mut note = new_note(source, kind, &title, "");
+    note.properties.extend(source.origin.iter().map(|origin| (ORIGIN.into(), Field::text(origin))));
+    if !files.is_empty() {
+        note = note.with(SOURCES, Field::List(files.to_vec()));
+    }
+    let page = draft.place_for(kind, &title, None)?;
+    draft.create_note(&page, &note.with(VERSION, Field::text(&source.version)))?;
+    Ok(page)
+}
+
+/// Points a source's page at this version, and keeps the last one among the earlier ones.
+fn update_version(
+    draft: &mut Draft,
+    source: &Prepared,
+    page: &str,
+    files: &[String],
+) -> Result<bool> {
+    let properties = draft.note(page)?.summary().properties.clone();
+    let last = properties.text(VERSION).unwrap_or_default();
+    let others = properties.list(SOURCES).iter().filter(|file| !files.contains(file)).cloned();
+    let (replaced, mut current): (Vec<String>, Vec<String>) = others.partition(|file| {
+        source.origin.is_some() && (raw::is_of_version(file, last) || is_archive(source, file))
+    });
+    current.extend_from_slice(files);
+    let mut earlier = [properties.list(EARLIER), &replaced].concat();
+    earlier.retain(|file| !files.contains(file));
+
+    let mut fields = vec![(VERSION, Field::text(&source.version))];
+    let origin = source.origin.as_ref().filter(|_| properties.text(ORIGIN).is_none());
+    fields.extend(origin.map(|origin| (ORIGIN, Field::text(origin))));
+    for (key, list) in [(SOURCES, current), (EARLIER, earlier)] {
+        let old = properties.list(key);
+        if old.len() != list.len() || list.iter().any(|file| !old.contains(file)) {
+            fields.push((key, Field::List(list)));
+        }
+    }
+    let tags = &source.analysis.tags;
+    let mut changed = !tags.is_empty() && draft.edit(page, |note| note.add_items("tags", tags))?;
+    for (key, field) in fields {
+        changed |= draft.edit(page, |note| note.set_property(key, &field))?;
+    }
+    Ok(changed)
+}
+
+/// The topic's page, which is made as a stub if there is none.
+fn place_topic(
+    draft: &mut Draft,
+    source: &Prepared,
+    main: &str,
+    topic: &Topic,
+    is_entity: bool,
+) -> Result<(String, Action)> {
+    let vault = &draft.vault;
+    let titled = |page: &&Entry| same_name(page.title(), &topic.name);
+    let akin = |page: &&Entry| {
+        let mut aliases = page.summary().aliases().iter().map(String::as_str);
+        // The entity `Windows` is not the plural of the concept `Window`.
+        let crosses = page.kind() == Some(if is_entity { Kind::Concept } else { Kind::Entity });
+        let same = if crosses { same_name } else { same_topic };
+        same(page.title(), &topic.name)
+            || aliases.any(|name| same_topic(name, &topic.name))
+            || topic.aliases.iter().any(|alias| same_topic(alias, page.title()))
+    };
+    if let Some(page) = topics(vault).find(titled).or_else(|| topics(vault).find(akin)) {
+        return Ok((page.path.clone(), Action::Unchanged));
+    }
+    let wiki = is_wiki(vault);
+    let kind = match (wiki, is_entity, topic.kind.as_deref().and_then(Kind::from_name)) {
+        (true, true, _) => Kind::Entity,
+        (true, false, _) => Kind::Concept,
+        (false, _, Some(kind @ (Kind::Pattern | Kind::Decision | Kind::Context))) => kind,
+        (false, true, _) => Kind::Context,
+        (false, false, _) => Kind::Pattern,
+    };
+    let page = draft.place_for(kind, &topic.name, None)?;
+    let body = match topic.body {
+        None if wiki => {
+            format!("{STUB_LINE} {}", emit::link(&page, main, draft.note(main)?.title()))
+        }
+        _ => String::new(),
+    };
+    let mut note = new_note(source, kind, &topic.name, &body);
+    if !topic.aliases.is_empty() {
+        note = note.with("aliases", Field::List(topic.aliases.clone()));
+    }
+    draft.create_note(&page, &note)?;
+    Ok((page, Action::Created))
+}
+
+/// Writes the topic's text, if it has one, and in a wiki names the raw files behind it.
+fn fill_topic(
+    draft: &mut Draft,
+    source: &Prepared,
+    main: &str,
+    page: &str,
+    topic: &Topic,
+    files: &[String],
+) -> Result<bool> {
+    let Some(body) = &topic.body else {
+        if is_wiki(&draft.vault) || !draft.note(page)?.card.blank {
+            return Ok(false);
+        }
+        // Only a wiki has stubs.
+        draft.context.env.warn(format!(
+            "nothing was found about {:?}, so its note has the summary; --analysis takes a body for each note",
+            topic.name
+        ));
+        return put_text(draft, source, main, page, &main_text(&source.analysis));
+    };
+    let is_ours = is_replaceable(draft, source, main, page)?;
+    if !is_ours && source.is_lifted {
+        return Ok(false);
+    }
+    let mut changed = put_text(draft, source, main, page, body)?;
+    if !files.is_empty() && draft.note(page)?.outline().problems.is_empty() {
+        changed |= draft.edit(page, |note| match is_ours {
+            true => note.set_property(SOURCES, &Field::List(files.to_vec())),
+            false => note.add_items(SOURCES, files),
+        })?;
+    }
+    Ok(changed)
+}
+
+/// Whether the built-in extractor wrote the page's text.
+pub fn is_lifted(page: &Entry) -> bool {
+    page.property(TEXT_HASH).is_some_and(|hash| !hash.starts_with(GIVEN))
+}
+
+fn text_hash(main: &str, note: &Note) -> String {
+    let text = format!("{}\n{}", path::stem(main), note.entries().join("\n"));
+    format!("{:08x}", hash(text.as_bytes()) >> 32)
+}
+
+fn is_replaceable(draft: &Draft, source: &Prepared, main: &str, page: &str) -> Result<bool> {
+    let text = draft.text(page)?;
+    let note = Note::parse(&text);
+    let recorded = note.front.properties.text(TEXT_HASH).unwrap_or_default();
+    let recorded = recorded.strip_prefix(GIVEN).filter(|_| !source.is_lifted).unwrap_or(recorded);
+    let is_untouched = recorded == text_hash(main, &note);
+    // A title alone does not show that this text corrects the last one.
+    Ok(note.front.broken.is_none()
+        && (note.is_blank() || (is_untouched && source.origin.is_some())))
+}
+
+/// Gives `page` a text from the source whose page is `main`, in place of its own or as an update.
+fn put_text(
+    draft: &mut Draft,
+    source: &Prepared,
+    main: &str,
+    page: &str,
+    text: &str,
+) -> Result<bool> {
+    let text = closed(&draft.link_titles(page, without_title(text)));
+    if text.is_empty() {
+        return Ok(false);
+    }
+    if !is_replaceable(draft, source, main, page)? {
+        let now = draft.context.env.now();
+        return draft.edit(page, |note| {
+            let is_said = note.text.replace("\r\n", "\n").contains(&text);
+            Ok(if is_said { note.text.to_owned() } else { note.append_update(now, &text) })
+        });
+    }
+    let old = draft.text(page)?;
+    let titled = format!("# x\n\n{text}\n");
+    let (old, new) = (Note::parse(&old), Note::parse(&titled));
+    if old.entries() == new.entries() && new.is_listed_in(&old) {
+        return Ok(false);
+    }
+    replace_text(draft, page, &text)?;
+    let author = if source.is_lifted { "" } else { GIVEN };
+    draft.edit(page, |note| {
+        note.set_property(TEXT_HASH, &Field::text(format!("{author}{}", text_hash(main, note))))
+    })?;
+    Ok(true)
+}
+
+/// A body without the heading that would stand in for the page's title.
+pub fn without_title(body: &str) -> &str {
+    let note = Note::parse(body);
+    &body[note.title_heading().map_or(0, |title| title.span.end)..]
+}
+
+/// Replaces a page's text. The source pages that it linked to stay linked.
+pub fn replace_text(draft: &mut Draft, page: &str, text: &str) -> Result<()> {
+    let sources: Vec<String> =
+        linked_sources(&draft.vault, draft.note(page)?).map(|source| source.path.clone()).collect();
+    draft.edit(page, |note| Ok(note.replace_text(text)))?;
+    sources.iter().try_for_each(|source| draft.relate(page, RELATED, source).map(drop))
+}
+
+pub fn linked_sources<'a>(vault: &'a Vault, page: &'a Entry) -> impl Iterator<Item = &'a Entry> {
+    let links = page.outline().links.iter();
+    let linked =
+        links.filter_map(|link| vault.note(vault.resolver().resolve(&page.path, &link.target)?));
+    linked.filter(|note| note.kind() == Some(Kind::Source))
+}

@@ -1,0 +1,224 @@
+//! `add`: writes a note, or adds to the session note or wiki page that is there.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::config::Context;
+use crate::continuity;
+use crate::continuity::preference::{self, Stated};
+use crate::error::{Error, Result};
+use crate::note::emit::Field;
+use crate::note::{self, Kind, Note, RELATED, standing};
+use crate::text::{byte_size, one_line, same_name, shorten};
+use crate::upkeep::conflicts::{self, Conflict};
+use crate::upkeep::files;
+use crate::vault::fingerprint::Fingerprint;
+use crate::write::filing::store;
+use crate::write::redact::redacted;
+use crate::write::{Action, Done, NewNote, tags, transact};
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub title: String,
+    pub body: String,
+    pub kind: Option<Kind>,
+    pub agent: Option<String>,
+    /// For the frontmatter only.
+    pub project: Option<String>,
+    /// If there are none, a new note gets a few from its text.
+    pub tags: Vec<String>,
+    /// From 1 to 5, instead of the type's.
+    pub priority: Option<u8>,
+    /// A lifetime such as `7d` or `permanent`, instead of the type's.
+    pub ttl: Option<String>,
+    /// The client or organisation that it is about.
+    pub entity: Option<String>,
+    /// From 0 to 1.
+    pub confidence: Option<f64>,
+    /// The preference that this one supersedes.
+    pub replaces: Option<String>,
+    pub description: Option<String>,
+    /// Notes to link to.
+    pub related: Vec<String>,
+    /// The files that it describes.
+    pub files: Vec<String>,
+    /// Notes that it replaces.
+    pub supersedes: Vec<String>,
+    /// Replace the text of the note that has this title.
+    pub replace: bool,
+    pub keep_secrets: bool,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    pub path: PathBuf,
+    pub action: Action,
+    pub conflicts: Vec<Conflict>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub superseded: Vec<PathBuf>,
+    /// What became of a preference.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preference: Option<Stated>,
+}
+
+pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
+    let note = prepare(context, request)?;
+    let named = request.files.iter().map(|file| file.trim()).filter(|file| !file.is_empty());
+    let prints: Vec<Fingerprint> = named.map(|file| Fingerprint::take(context, file)).collect();
+    for print in prints.iter().filter(|print| !print.is_watched()) {
+        context.env.warn(format!("{} is not a file of this repository", print.path));
+    }
+    transact(context, Some(&format!("add {}", shorten(&note.title, 60))), |draft| {
+        let related: Vec<String> = request
+            .related
+            .iter()
+            .map(|name| Ok(draft.vault.find(name)?.path.clone()))
+            .collect::<Result<_>>()?;
+        let (path, mut action, preference) = if note.kind == Kind::Preference {
+            let origin = draft.session()?;
+            let (path, stated) = preference::state(
+                draft,
+                &note,
+                origin.as_deref(),
+                request.replaces.as_deref(),
+                request.replace,
+            )?;
+            (path, stated.action, Some(stated))
+        } else {
+            let (path, action) = store(draft, &note, request.replace)?;
+            let action = continuity::renew(draft, &path, action)?;
+            (path, action, None)
+        };
+        let mut changed = files::attach(draft, &path, &prints)?;
+        for other in &related {
+            changed |= draft.relate(&path, RELATED, other)?;
+        }
+        let mut superseded = Vec::new();
+        for name in &request.supersedes {
+            let (old, marked) = conflicts::supersede(draft, &path, name)?;
+            superseded.push(draft.vault.absolute(&old));
+            changed |= marked;
+        }
+        if changed && action == Action::Unchanged {
+            action = Action::Updated;
+        }
+        if action != Action::Unchanged {
+            draft.link_from_session(&path)?;
+            // The log is shared with the team, and these are personal.
+            if !matches!(note.kind, Kind::Preference | Kind::Checkpoint) {
+                draft.log("add", &note.title, &[(action.name(), &path)])?;
+            }
+        }
+        let conflicts = conflicts::check(&draft.vault, &path, &note, action == Action::Appended);
+        Ok(Report { path: draft.vault.absolute(&path), action, conflicts, superseded, preference })
+    })
+}
+
+/// Checks the request, and moves any frontmatter at the top of the body into the note's own.
+fn prepare(context: &Context, request: &Request) -> Result<NewNote> {
+    let clean = |text: &str| redacted(context, text, request.keep_secrets);
+    let given =
+        |text: &Option<String>| text.as_deref().map(one_line).filter(|text| !text.is_empty());
+    let title = clean(&one_line(&request.title));
+    if title.is_empty() {
+        return Err(Error::usage("the title is empty").with_hint(
+            "give the note a title: agent-notes memory add \"Prices are cents\" \"...\"",
+        ));
+    }
+    if (request.body.len() + title.len()) as u64 > note::MAX_BYTES - (64 << 10) {
+        return Err(Error::usage(format!(
+            "the note is larger than {}",
+            byte_size(note::MAX_BYTES)
+        ))
+        .with_hint("a text of that size is a source: use `memory ingest`"));
+    }
+    let text = clean(request.body.trim_start_matches('\u{feff}'));
+    let parsed = Note::parse(&text);
+    let brought = &parsed.front.properties;
+    let has_frontmatter = !brought.0.is_empty();
+    let start = match parsed.title_heading() {
+        Some(heading)
+            if same_name(&heading.text, &title) && (has_frontmatter || parsed.front.end == 0) =>
+        {
+            heading.span.end
+        }
+        _ if has_frontmatter => parsed.front.end,
+        _ => 0,
+    };
+    let own_kind = brought.text("type").and_then(Kind::from_name);
+    let mut note =
+        NewNote::new(request.kind.or(own_kind).unwrap_or(Kind::Context), &title, &text[start..]);
+    note.agent = given(&request.agent).or(brought.text("agent").map(one_line));
+    note.agent.iter().try_for_each(|agent| context.scope.layout.check_agent(agent))?;
+    note.project = given(&request.project);
+    let listed = brought.list("tags").iter().flat_map(|tags| tags.split(','));
+    note.tags = tags::typed(
+        context,
+        request.tags.iter().map(String::as_str).chain(listed),
+        request.keep_secrets,
+    );
+    note.properties.extend(
+        given(&request.description)
+            .map(|text| ("description".to_owned(), Field::Text(clean(&text)))),
+    );
+    note.derive_tags =
+        request.tags.is_empty() && note.tags.is_empty() && note.kind != Kind::Session;
+    let standing = [
+        (
+            "priority",
+            request
+                .priority
+                .map(|number| standing::one_to_five("priority", &number.to_string()))
+                .transpose()?
+                .map(Field::bare),
+        ),
+        ("ttl", request.ttl.as_deref().map(standing::lifetime).transpose()?.map(Field::text)),
+        ("entity", given(&request.entity).map(|name| Field::Text(clean(&name)))),
+        ("confidence", request.confidence.map(Field::bare)),
+    ];
+    note.properties
+        .extend(standing.into_iter().filter_map(|(key, field)| Some((key.to_owned(), field?))));
+    check_kind(request, note.kind)?;
+    for (at, (key, value)) in brought.0.iter().enumerate() {
+        let is_set = |name: &str| name.eq_ignore_ascii_case(key);
+        // What the command sets itself wins, and the body's value is kept under another key.
+        let clashes = ["created_at", "project", "session", "title"]
+            .into_iter()
+            .chain(own_kind.is_none().then_some("type"))
+            .chain(context.choice.automatic.then_some("auto"))
+            .any(is_set)
+            || note.properties.iter().any(|(name, _)| is_set(name));
+        match value.items() {
+            [same] if clashes && [&title, &context.scope.project.name].contains(&same) => {}
+            _ if clashes => {
+                note.written_properties.push(format!("original_{}", parsed.property_source(at)))
+            }
+            _ if ["type", "agent", "tags"].into_iter().any(is_set) => {}
+            _ => note.written_properties.push(parsed.property_source(at).to_owned()),
+        }
+    }
+    if Note::parse(&format!("---\n{}\n---\n", note.written_properties.join("\n")))
+        .front
+        .broken
+        .is_some()
+    {
+        (note.written_properties, note.body) = (Vec::new(), text.clone());
+    }
+    Ok(note)
+}
+
+fn check_kind(request: &Request, kind: Kind) -> Result<()> {
+    let command = match kind {
+        Kind::Thread => "thread SLUG --summary TEXT",
+        Kind::Memory => "remember TEXT",
+        Kind::Profile => "profile --set KEY=VALUE",
+        _ if request.replaces.is_some() && kind != Kind::Preference => {
+            return Err(Error::usage("--replaces is for preferences")
+                .with_hint("add --type preference, or use --replace to rewrite a note"));
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::usage(format!("a {} has a command of its own", kind.name()))
+        .with_hint(format!("use `agent-notes memory {command}`")))
+}

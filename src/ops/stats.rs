@@ -1,0 +1,47 @@
+//! `stats`: how many notes the project has of each type, agent and session, and its health.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::config::Context;
+use crate::error::Result;
+use crate::upkeep::health::{self, Health};
+use crate::vault::{Filter, Vault};
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub notes: usize,
+    pub expired: usize,
+    pub superseded: usize,
+    pub by_type: BTreeMap<String, usize>,
+    pub by_agent: BTreeMap<String, usize>,
+    pub by_session: BTreeMap<String, usize>,
+    /// Of the whole project, whatever the filter.
+    #[serde(flatten)]
+    pub health: Health,
+}
+
+pub fn run(context: &Context, filter: &Filter) -> Result<Report> {
+    let vault = Vault::open(context)?;
+    let wanted = filter.matcher(&vault)?;
+    let mut report = Report { health: health::check(&vault)?, ..Report::default() };
+    for note in vault.own_notes().filter(|note| wanted(note)) {
+        report.notes += 1;
+        report.expired += usize::from(note.card.standing.is_expired(context.env.now().as_second()));
+        report.superseded += usize::from(note.card.standing.superseded);
+        for (counts, name) in [
+            (&mut report.by_type, note.type_name().or(Some("untyped"))),
+            (
+                &mut report.by_agent,
+                note.property("agent").or(vault.scope.layout.agent_of(&note.path)),
+            ),
+            (&mut report.by_session, note.property("session")),
+        ] {
+            if let Some(name) = name {
+                *counts.entry(name.to_owned()).or_default() += 1;
+            }
+        }
+    }
+    Ok(report)
+}

@@ -1,0 +1,272 @@
+//! Copies notes from one arrangement into another, with their links intact: a folder of markdown
+//! into a project, or a whole vault into another mode. The originals stay as they are.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
+
+use super::backup::{Imported, MANIFEST};
+use crate::config::{Catalog, Choice, Context, GLOBAL, Mode, RECORD, Storage, is_project_folder};
+use crate::env::Env;
+use crate::error::{Code, Error, Result};
+use crate::note::{Kind, Note};
+use crate::store::{self, Change, Content, Role, file};
+use crate::text::{check_name, decode, fold_case, path, slug};
+use crate::vault::{FileKind, Include, Vault, raw};
+use crate::write::relink::Repair;
+use crate::write::{Done, Draft, transact};
+
+/// Whether `folder` is neither a backup nor a project's folder, whose files have their places already.
+pub fn is_foreign(folder: &Path) -> bool {
+    let is_category = |entry: std::fs::DirEntry| {
+        entry
+            .file_name()
+            .to_str()
+            .is_some_and(|name| name == "wiki" || Kind::from_name(name).is_some())
+    };
+    let entries = || {
+        std::fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+    };
+    folder.is_dir()
+        && !folder.join(MANIFEST).exists()
+        && !Catalog::is_in(folder)
+        && !entries().all(is_category)
+}
+
+/// Copies a folder of markdown, with its attachments, into a folder of its own in the project.
+pub fn import_folder(context: &Context, from: &Path, replace: bool) -> Result<Done<Imported>> {
+    let scope = &context.scope;
+    if file::real_path(from).starts_with(file::real_path(&scope.folder))
+        || file::real_path(&scope.folder).starts_with(file::real_path(from))
+    {
+        return Err(Error::usage(format!("{} overlaps {}", from.display(), scope.describe()))
+            .with_hint("import a folder from elsewhere; --dir works on a folder where it is"));
+    }
+    let source = Context::new(
+        context.env.clone(),
+        Choice { dir: Some(from.to_owned()), no_cache: true, ..Choice::default() },
+    )?;
+    let source = Vault::open_with(&source, source.scope.clone(), Include::Excluded)?;
+    if source.notes.is_empty() {
+        return Err(Error::new(
+            Code::NotFound,
+            format!("there is no markdown in {}", from.display()),
+        )
+        .with_hint("`agent-notes memory ingest` reads other kinds of file"));
+    }
+    let name = match from.file_name().map(|name| name.to_string_lossy()).unwrap_or_default() {
+        name if name == "memory" && from.join("MEMORY.md").exists() => "claude-code".to_owned(),
+        name if check_name(&name).is_ok() => name.into_owned(),
+        name => slug(&name),
+    };
+    // A symlink could lead anywhere.
+    let real = file::real_path(from);
+    let files =
+        source.paths().filter(|file| file::real_path(&source.absolute(file)).starts_with(&real));
+    let files: Vec<&str> = files.collect();
+    transact(context, Some(&format!("import {name}")), |draft| {
+        let home = path::join(&draft.context.scope.layout.base, &format!("Imported/{name}"));
+        let places: Vec<(&str, String)> =
+            files.iter().map(|file| (*file, path::join(&home, source.scope.short(file)))).collect();
+        Ok(Imported { from: from.to_owned(), ..plant(draft, &source, &places, replace)? })
+    })
+}
+
+/// Copies every project of `old` into the layout of `mode` at `root`, and returns the number of files.
+pub fn copy_vault(env: &Env, old: &Storage, mode: Mode, root: &Path) -> Result<usize> {
+    let at = |mode, root: &Path| Choice {
+        mode: Some(mode),
+        vault: Some(root.to_owned()),
+        ..Choice::default()
+    };
+    let before = Context::new(env.clone(), at(old.mode, &old.root))?;
+    let old_root = path::within(&before.scope.top, &old.root).unwrap_or_default();
+    let source = Vault::open_with(&before, before.scope.widened(&old_root), Include::Excluded)?;
+    let mut after = Context::new(env.clone(), at(mode, root))?;
+    let new_root = path::within(&after.scope.top, root).unwrap_or_default();
+    after.scope = after.scope.widened(&new_root);
+
+    let mut projects = BTreeSet::new();
+    let mut taken = HashSet::default();
+    let mut places = Vec::new();
+    let generated: HashSet<&str> = source
+        .files_of(FileKind::Generated)
+        .filter(|file| mode != Mode::Wiki || path::name(file) != "log.md")
+        .collect();
+    let is_new =
+        |file: &str| root.starts_with(&old.root) && source.absolute(file).starts_with(root);
+    // In local mode only the pages tell whose raw files these are.
+    let mut citing = HashMap::default();
+    for page in source.notes.iter().filter(|_| old.mode == Mode::Local) {
+        let project = origin(&source, &before, &page.path).map(|(project, _)| project);
+        let listed = [raw::SOURCES, raw::EARLIER].map(|key| page.summary().properties.list(key));
+        let files = listed.into_iter().flatten().filter(|file| file.starts_with("raw/"));
+        citing
+            .extend(files.filter_map(|file| Some((path::join(&old_root, file), project.clone()?))));
+    }
+    for file in source.paths().filter(|file| !generated.contains(file) && !is_new(file)) {
+        let Some((project, inner)) = origin(&source, &before, file) else { continue };
+        let project = citing.get(file).cloned().unwrap_or(project);
+        let base = if mode == Mode::Local && project != GLOBAL {
+            new_root.clone()
+        } else {
+            path::join(&new_root, &project)
+        };
+        let (old_layout, layout) = (before.scope.layout.at(""), after.scope.layout.at(&base));
+        let filed = source.note(file).filter(|_| !inner.starts_with("raw/")).and_then(|note| {
+            let kind = note.kind().unwrap_or(Kind::Context);
+            let agent = old_layout
+                .agent_of(inner)
+                .or(note.property("agent"))
+                .filter(|agent| layout.check_agent(agent).is_ok());
+            [agent, None]
+                .iter()
+                .any(|agent| old_layout.folder(kind, *agent) == path::parent(inner))
+                .then(|| layout.folder(kind, agent))
+        });
+        let folder = filed.unwrap_or_else(|| path::join(&base, path::parent(inner)));
+        let (stem, end) = path::name(file).rsplit_once('.').unwrap_or((path::name(file), ""));
+        let name = |number| {
+            if number == 1 { path::name(file).to_owned() } else { format!("{stem}-{number}.{end}") }
+        };
+        let place = (1..)
+            .map(|number| path::join(&folder, &name(number)))
+            .find(|place| taken.insert(fold_case(place).into_owned()));
+        places.extend(place.map(|place| (file, place)));
+        projects.insert(project);
+    }
+
+    let planted = transact(&after, Some("install --copy-notes"), |draft| {
+        for project in projects.iter().filter(|_| mode != Mode::Local) {
+            let (record, place) = (
+                old.root.join(project).join(RECORD),
+                path::join(&path::join(&new_root, project), RECORD),
+            );
+            if record.is_file() && !draft.exists(&place) {
+                draft.create(&place, Content::File(record), Role::Derived)?;
+            }
+        }
+        plant(draft, &source, &places, false)
+    })?;
+    for kept in &planted.report.differing {
+        env.warn(format!(
+            "{} exists and differs, so it was kept and the old note was not copied",
+            kept.display()
+        ));
+    }
+    for project in projects {
+        let (global, claim) = (
+            project == GLOBAL,
+            before.settings.folders.get(&*old.root.join(&project).to_string_lossy()),
+        );
+        if let Some(directory) = claim.filter(|_| mode != Mode::Local) {
+            crate::write::config_file::edit(env, false, |file| {
+                file.put(
+                    &["folders", &root.join(&project).to_string_lossy()],
+                    Some(directory.into()),
+                );
+                Ok(())
+            })?;
+        }
+        crate::ops::init::index(&Context::new(
+            env.clone(),
+            Choice { global, project: Some(project).filter(|_| !global), ..at(mode, root) },
+        )?)?;
+    }
+    Ok(planted.report.imported.len())
+}
+
+/// The project that a file of the old vault belongs to, and its path from that project's folder.
+/// `None` for a file that is the user's own.
+fn origin<'a>(source: &Vault, before: &Context, file: &'a str) -> Option<(String, &'a str)> {
+    let (scope, from_root) = (&before.scope, source.scope.short(file));
+    let (first, rest) = from_root.split_once('/').unwrap_or(("", from_root));
+    let folder = scope.root.join(first);
+    match scope.layout.mode {
+        _ if first == GLOBAL => Some((GLOBAL.to_owned(), rest)),
+        // Local mode shows a note everywhere, so one that names no project holds in all.
+        Mode::Local => {
+            let project = source
+                .note(file)
+                .and_then(|note| note.property("project"))
+                .filter(|name| check_name(name).is_ok());
+            Some((project.unwrap_or(GLOBAL).to_owned(), from_root))
+        }
+        _ if !first.is_empty() && (is_project_folder(&folder) || Catalog::is_in(&folder)) => {
+            Some((first.to_owned(), rest))
+        }
+        // The Python tool's wiki has no project folder, and shows everywhere too.
+        Mode::Wiki if ["wiki", "raw"].contains(&first) => Some((GLOBAL.to_owned(), from_root)),
+        _ => None,
+    }
+}
+
+/// Drafts a copy of each file of `source` at its place, with its links leading to the copies.
+fn plant(
+    draft: &mut Draft,
+    source: &Vault,
+    places: &[(&str, String)],
+    replace: bool,
+) -> Result<Imported> {
+    let mut whole = Vault::open_whole(draft.context)?;
+    places.iter().for_each(|(_, place)| whole.expect(place));
+    // The catalog may not be there yet, and must not take a link to the source's own `index`.
+    whole.expect(&draft.context.scope.layout.catalog());
+    let mut destinations: HashMap<&str, &str> =
+        places.iter().map(|(file, place)| (*file, place.as_str())).collect();
+    // A note that is not copied may still be within reach of the copies.
+    let linked = source.notes.iter().flat_map(|note| {
+        note.outline()
+            .links
+            .iter()
+            .filter_map(|link| source.resolver().resolve(&note.path, &link.target))
+    });
+    let beyond = |file| Some((file, path::within(&whole.scope.top, &source.absolute(file))?));
+    let staying: Vec<(&str, String)> =
+        linked.filter(|file| !destinations.contains_key(file)).filter_map(beyond).collect();
+    destinations.extend(staying.iter().map(|(file, place)| (*file, place.as_str())));
+
+    let arriving =
+        places.iter().map(|(_, place)| place.as_str()).filter(|place| !draft.exists(place));
+    let arriving: Vec<&str> = arriving.collect();
+    crate::write::relink::protect(draft, &arriving)?;
+
+    let mut report = Imported { replaced: replace, ..Imported::default() };
+    for (old_path, new_path) in places {
+        let (content, new) =
+            if source.note(old_path).is_some() || path::has_extension(old_path, "canvas") {
+                let bytes = source.bytes(old_path)?;
+                let (text, encoding) = decode(&bytes);
+                let repair = Repair {
+                    before: source.resolver(),
+                    after: whole.resolver(),
+                    destinations: &destinations,
+                    old_path,
+                    new_path,
+                };
+                let mended = encoding
+                    .encode(&repair.file(&Note::parse(&text)), &bytes)
+                    .unwrap_or_else(|| bytes.clone());
+                let hash = store::hash(&mended);
+                (Content::Bytes(mended), Some(hash))
+            } else {
+                (Content::File(source.absolute(old_path)), file::hash(&source.absolute(old_path))?)
+            };
+        let place = draft.vault.absolute(new_path);
+        let old = file::hash(&place)?;
+        if old == new {
+            report.unchanged += 1;
+            continue;
+        }
+        if old.is_none() { &mut report.imported } else { &mut report.differing }.push(place);
+        if old.is_none() || replace {
+            draft.push(Change::Write { path: new_path.clone(), old, content, role: Role::Note })?;
+        }
+    }
+    Ok(report)
+}

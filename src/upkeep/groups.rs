@@ -1,0 +1,136 @@
+//! Which notes belong in one merge. The same notes on the same day give the same groups, in the same order.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::archive;
+use crate::config::Mode;
+use crate::english::similar_groups;
+use crate::note::{Kind, Note};
+use crate::search::strength::Strengths;
+use crate::text::date::DAY;
+use crate::text::{fold_case, path};
+use crate::vault::{Entry, Vault};
+
+/// The most time between the first and the last member of a fading group.
+const SPAN: i64 = 30 * DAY;
+/// A longer merged note would be hard to read.
+const MOST_MEMBERS: usize = 20;
+
+/// What all members of a group have in common, whatever they say. Across these lines a merge would
+/// publish a note that `sync` keeps local, or hide whom a fact is about.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Audience {
+    is_capture: bool,
+    is_summary: bool,
+    project: Option<String>,
+    entities: Vec<String>,
+}
+
+impl Audience {
+    fn of(vault: &Vault, note: &Entry) -> Self {
+        let folded = |name: &str| fold_case(name).into_owned();
+        let is_local = vault.scope.layout.mode == Mode::Local;
+        Self {
+            is_capture: note.card.standing.automatic,
+            is_summary: note.card.kind == Some(Kind::Summary),
+            project: note.property("project").filter(|_| is_local).map(folded),
+            entities: note
+                .summary()
+                .properties
+                .list("entity")
+                .iter()
+                .map(|it| folded(it))
+                .collect(),
+        }
+    }
+}
+
+/// Groups of the `notes` below `threshold`. All members of one lie in one folder and have one tag in common.
+pub fn fading<'a>(
+    vault: &Vault,
+    strengths: &Strengths,
+    mut notes: Vec<&'a Entry>,
+    threshold: f64,
+) -> Vec<Vec<&'a Entry>> {
+    notes.retain(|note| strengths.is_candidate(note, threshold));
+    notes.sort_by_key(|note| (note.time(), &note.path));
+    let mut groups: Vec<(Vec<String>, Vec<&Entry>)> = Vec::new();
+    let mut latest: HashMap<((&str, Audience), String), usize> = HashMap::default();
+    for note in notes {
+        let place = (path::parent(&note.path), Audience::of(vault, note));
+        let tags: Vec<String> =
+            note.summary().tags.iter().map(|tag| fold_case(tag).into_owned()).collect();
+        let shared = |at: usize| groups[at].0.iter().filter(|tag| tags.contains(tag)).count();
+        let has_room = |at: &usize| {
+            let members = &groups[*at].1;
+            members.len() < MOST_MEMBERS && note.time() - members[0].time() <= SPAN
+        };
+        let home = tags
+            .iter()
+            .filter_map(|tag| latest.get(&(place.clone(), tag.clone())).copied())
+            .filter(|at| has_room(at) && shared(*at) > 0)
+            .max_by_key(|at| shared(*at));
+        match home {
+            Some(at) => {
+                groups[at].0.retain(|tag| tags.contains(tag));
+                groups[at].1.push(note);
+            }
+            None => {
+                latest.extend(tags.iter().map(|tag| ((place.clone(), tag.clone()), groups.len())));
+                groups.push((tags, vec![note]));
+            }
+        }
+    }
+    settled(vault, strengths, groups.into_iter().map(|(_, members)| members), 2)
+}
+
+/// Groups of `notes` with much the same words, whatever their strength.
+pub fn similar<'a>(
+    vault: &Vault,
+    strengths: &Strengths,
+    mut notes: Vec<&'a Entry>,
+    similarity: f64,
+    min_group: usize,
+) -> Vec<Vec<&'a Entry>> {
+    notes.retain(|note| strengths.is_mergeable(note));
+    notes.sort_by_key(|note| &note.path);
+    let mut audiences: BTreeMap<Audience, Vec<&Entry>> = BTreeMap::new();
+    for note in notes {
+        audiences.entry(Audience::of(vault, note)).or_default().push(note);
+    }
+    let said = |note: &&Entry| {
+        let text = Note::parse(&vault.skim(note)).entries().join("\n");
+        if text.is_empty() { note.title().to_owned() } else { text }
+    };
+    let groups = audiences.into_values().flat_map(|notes| {
+        let texts: Vec<String> = notes.par_iter().map(said).collect();
+        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+        let groups = similar_groups(&texts, similarity, min_group).into_iter();
+        groups.map(move |group| group.into_iter().map(|at| notes[at]).collect())
+    });
+    settled(vault, strengths, groups, min_group.max(2))
+}
+
+/// Puts each group's anchor first, and the others in the order in which they were written.
+fn settled<'a>(
+    vault: &Vault,
+    strengths: &Strengths,
+    groups: impl Iterator<Item = Vec<&'a Entry>>,
+    least: usize,
+) -> Vec<Vec<&'a Entry>> {
+    let worth = |note: &Entry| {
+        (note.card.standing.fading.map_or(0.0, |fading| fading.salience), strengths.today(note))
+    };
+    let settle = |mut members: Vec<&'a Entry>| {
+        members.retain(|note| archive::can_move(vault, note));
+        members.sort_by_key(|note| (note.time(), &note.path));
+        let anchor = (0..members.len())
+            .reduce(|best, at| if worth(members[at]) > worth(members[best]) { at } else { best })?;
+        members[..=anchor].rotate_right(1);
+        (members.len() >= least).then_some(members)
+    };
+    groups.filter(|members| members.len() >= least).filter_map(settle).collect()
+}

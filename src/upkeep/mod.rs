@@ -1,0 +1,16 @@
+//! Keeps the memory true and small: it flags, merges and archives, and deletes nothing.
+
+mod archive;
+mod claims;
+pub mod conflicts;
+pub mod consolidate;
+pub mod feedback;
+pub mod files;
+mod groups;
+pub mod health;
+mod merged_text;
+mod merging;
+pub mod prune;
+pub mod restore;
+
+pub use self::files::notes_about;

@@ -1,0 +1,126 @@
+//! `restore`: brings a note back from the archive, with the links that led to it.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::archive;
+use super::merging::{MERGED_INTO, WAS_LINKED_FROM};
+use crate::config::Context;
+use crate::error::{Code, Error, Result};
+use crate::note::emit::{self, Field};
+use crate::note::{Link, Note};
+use crate::text::{path, shorten};
+use crate::vault::{Vault, without_archive};
+use crate::write::relink::relocate;
+use crate::write::{Done, Draft, transact};
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// A title, a file stem, or the path that the note has or had.
+    pub note: String,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    pub path: PathBuf,
+    pub from: PathBuf,
+}
+
+pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
+    transact(context, Some(&format!("restore {}", shorten(&request.note, 60))), |draft| {
+        let from = find(draft, &request.note)?;
+        let to = archive::vacant(draft, &unarchived(context, &from), &mut Default::default());
+        relocate(draft, &[(from.clone(), to.clone())], &[])?;
+        take_links_back(draft, &to)?;
+        // Otherwise it would come back hidden, and leave again with the next `prune`.
+        let now = context.env.now();
+        if draft.note(&to)?.card.standing.fading.is_some() {
+            draft.set(&to, "reinforced_at", &Field::bare(now))?;
+        }
+        if draft.note(&to)?.card.standing.is_expired(now.as_second()) {
+            draft.unset(&to, "expires_at")?;
+        }
+        let standing = &draft.note(&to)?.card.standing;
+        let hiding =
+            [(standing.superseded, "superseded_by"), (standing.is_voted_down(), "feedback_score")];
+        for (_, key) in hiding.into_iter().filter(|(hides, _)| *hides) {
+            let way = format!("`agent-notes memory edit NOTE --unset {key}` shows it again");
+            context.env.warn(format!("its `{key}` still hides it from default results; {way}"));
+        }
+        let title = draft.note(&to)?.title().to_owned();
+        draft.log("restore", &title, &[("restored", &to)])?;
+        Ok(Report { path: draft.vault.absolute(&to), from: draft.vault.absolute(&from) })
+    })
+}
+
+fn unarchived(context: &Context, archived: &str) -> String {
+    let base = &context.scope.layout.base;
+    let inner = path::below(archived, base).unwrap_or(archived);
+    path::join(if inner == archived { "" } else { base }, &without_archive(inner))
+}
+
+fn find(draft: &Draft, name: &str) -> Result<String> {
+    let mut archive = Vault::open(draft.context)?;
+    archive.notes.retain(|note| note.card.standing.archived);
+    let places = archive.paths_for(name);
+    let by_old_path = archive.notes.iter().find(|note| {
+        let old = unarchived(draft.context, &note.path);
+        places.iter().any(|place| path::without_md(place) == path::without_md(&old))
+    });
+    match (by_old_path.map_or_else(|| archive.find(name), Ok), draft.vault.find(name)) {
+        (Ok(note), _) => Ok(note.path.clone()),
+        (Err(error), Ok(active)) if error.code == Code::NotFound => Err(Error::new(
+            Code::Invalid,
+            format!("{} is not archived", draft.vault.describe(active)),
+        )
+        .with_hint("`agent-notes memory list --all` shows the archive too")),
+        (Err(error), _) => Err(error),
+    }
+}
+
+/// Points the links that a merge took from the note at `restored` back at it.
+fn take_links_back(draft: &mut Draft, restored: &str) -> Result<()> {
+    let text = draft.text(restored)?;
+    let note = Note::parse(&text);
+    let linked = |key: &str| -> Vec<String> {
+        let values = note.front.properties.list(key);
+        let listed = |link: &&Link| link.property.as_ref().is_some_and(|own| values.contains(own));
+        let links = note.markup.links.iter().filter(listed);
+        let opened =
+            links.filter_map(|link| draft.vault.resolver().resolve(restored, &link.target));
+        opened.filter(|path| draft.vault.note(path).is_some()).map(str::to_owned).collect()
+    };
+    let (merged, sources) = (linked(MERGED_INTO).pop(), linked(WAS_LINKED_FROM));
+    let label = format!("|{}]]", emit::label(draft.note(restored)?.title()));
+    for source in sources.iter().filter(|_| merged.is_some()) {
+        if draft.is_host_memory(source) {
+            continue;
+        }
+        let resolver = draft.vault.take_resolver();
+        draft.edit(source, |note| {
+            let opens_merged = |link: &&Link| {
+                resolver.resolve(source, &link.target) == merged.as_deref()
+                    && link
+                        .property
+                        .as_ref()
+                        .is_none_or(|own| !note.front.properties.list(MERGED_INTO).contains(own))
+            };
+            let links: Vec<&Link> = note.markup.links.iter().filter(opens_merged).collect();
+            // Where a note linked to several members, the label tells which link was whose.
+            let named = links.iter().find(|link| note.text[link.span.clone()].contains(&label));
+            let chosen = named.map_or(&links[..links.len().min(1)], std::slice::from_ref);
+            let splices = chosen.iter().filter_map(|link| {
+                let way = link.way(source, restored)?;
+                Some(link.retarget(note.text, &way, None, note.markup.in_table(link.span.start)))
+            });
+            Ok(note.spliced(splices.collect()))
+        })?;
+    }
+    for key in [MERGED_INTO, WAS_LINKED_FROM] {
+        if note.front.properties.get(key).is_some() {
+            draft.unset(restored, key)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,142 @@
+//! New notes and log entries: their text, from the templates.
+
+use minijinja::context;
+
+use super::draft::Draft;
+use crate::catalog;
+use crate::config::{Catalog, Context};
+use crate::error::{Code, Error, Result};
+use crate::note::emit::{self, Field};
+use crate::note::{Kind, Note, RELATED, closed};
+use crate::store::{Content, Role, file};
+use crate::text::{date, path};
+
+#[derive(Clone)]
+pub struct NewNote {
+    pub kind: Kind,
+    pub title: String,
+    /// Markdown.
+    pub body: String,
+    pub agent: Option<String>,
+    /// For the frontmatter only.
+    pub project: Option<String>,
+    pub tags: Vec<String>,
+    /// Whether `add` gives it tags from its text, if it turns out to be new.
+    pub derive_tags: bool,
+    pub properties: Vec<(String, Field)>,
+    /// Properties that came with the body, as they were written.
+    pub written_properties: Vec<String>,
+}
+
+impl NewNote {
+    pub fn new(kind: Kind, title: &str, body: &str) -> Self {
+        let (agent, project, tags, properties, written_properties) = Default::default();
+        Self {
+            kind,
+            title: title.to_owned(),
+            body: body.to_owned(),
+            agent,
+            project,
+            tags,
+            derive_tags: false,
+            properties,
+            written_properties,
+        }
+    }
+
+    pub fn with(mut self, key: &str, field: Field) -> Self {
+        self.properties.push((key.to_owned(), field));
+        self
+    }
+
+    /// The file's text, from the template for its type.
+    pub fn render(&self, context: &Context, session: Option<&str>) -> Result<String> {
+        let now = context.env.now();
+        let standard = [
+            ("created_at", Some(Field::bare(now))),
+            ("type", Some(Field::text(self.kind.name()))),
+            ("agent", self.agent.as_ref().map(Field::text)),
+            (
+                "project",
+                Some(Field::text(self.project.as_ref().unwrap_or(&context.scope.project.name))),
+            ),
+            ("session", session.map(Field::text)),
+            ("tags", (!self.tags.is_empty()).then(|| Field::List(self.tags.clone()))),
+            (
+                "auto",
+                (context.choice.automatic && self.kind != Kind::Session).then(|| Field::bare(true)),
+            ),
+        ];
+        let own = self.properties.iter().map(|(key, field)| (key.as_str(), Some(field.clone())));
+        let lines = standard
+            .into_iter()
+            .chain(own)
+            .filter_map(|(key, field)| Some(format!("{}: {}", emit::scalar(key), field?.yaml())));
+        let properties =
+            lines.chain(self.written_properties.iter().cloned()).collect::<Vec<_>>().join("\n");
+
+        let folder = context.env.config_dir.join("templates").join("notes");
+        let mut place = folder.join(format!("{}.md", self.kind.name()));
+        if self.kind != Kind::Session && !place.exists() {
+            place = folder.join("note.md");
+        }
+        let template = match file::template(&place)? {
+            Some(own) => own,
+            None if self.kind == Kind::Session => {
+                include_str!("../../templates/notes/session.md").to_owned()
+            }
+            None => include_str!("../../templates/notes/note.md").to_owned(),
+        };
+        let bad = |cause: String| {
+            Error::new(Code::Config, cause)
+                .about(&place)
+                .with_hint("mend that template, or delete it to get the built-in one")
+        };
+        let body = closed(&self.body);
+        let values = context! { properties, title => emit::inline(&self.title), body => body.clone(), type => self.kind.name(), date => date::day(now) };
+        let mut text = minijinja::Environment::new()
+            .render_str(&template, values)
+            .map_err(|error| bad(error.to_string()))?
+            .trim_end()
+            .to_owned();
+        let related = format!("\n\n## {RELATED}");
+        if text.ends_with(&related) && Note::parse(&body).own_heading(RELATED).is_some() {
+            text.truncate(text.len() - related.len());
+        }
+        let note = Note::parse(&text);
+        if note.front.properties.get("type").is_none()
+            || !text.contains(&body)
+            || note.title().is_none()
+        {
+            return Err(bad("a note needs {{ properties }} between `---` lines, then `# {{ title }}`, and {{ body }}".into()));
+        }
+        Ok(text + "\n")
+    }
+}
+
+impl Draft<'_> {
+    /// Writes a new note at `path`, and links it from the active session.
+    pub fn create_note(&mut self, path: &str, note: &NewNote) -> Result<()> {
+        let session = self.session()?;
+        let text = note.render(self.context, session.as_deref().map(path::stem))?;
+        self.create(path, Content::Bytes(text.into_bytes()), Role::Note)?;
+        self.link_from_session(path)
+    }
+
+    /// In a wiki, adds an entry to the log. `touched` pairs a verb with a vault path.
+    pub fn log(&mut self, action: &str, title: &str, touched: &[(&str, &str)]) -> Result<()> {
+        let (env, scope) = (&self.context.env, &self.context.scope);
+        let Some(log) = scope.layout.log().filter(|log| !scope.is_plain() || self.exists(log))
+        else {
+            return Ok(());
+        };
+        let touched: Vec<(&str, String)> =
+            touched.iter().map(|(verb, path)| (*verb, scope.short(path).to_owned())).collect();
+        let entry = format!("\n{}", catalog::log_entry(env.now(), action, title, &touched));
+        if !self.exists(&log) {
+            let text = format!("{}\n{entry}\n", Catalog::LOG_TITLE);
+            return self.create(&log, Content::Bytes(text.into_bytes()), Role::Ledger(entry));
+        }
+        self.edit_as(&log, Role::Ledger(entry.clone()), |note| Ok(note.append(&entry))).map(drop)
+    }
+}

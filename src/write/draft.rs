@@ -1,0 +1,241 @@
+//! A change set in the making, with the vault as it will leave it.
+
+use std::collections::HashMap;
+
+use crate::config::{Context, Mode};
+use crate::error::{Code, Error, Result};
+use crate::note::emit::Field;
+use crate::note::{self, Note};
+use crate::store::{self, Change, ChangeSet, Content, Role, file};
+use crate::text::{decode, path};
+use crate::vault::{Entry, FileKind, Vault};
+
+pub struct Draft<'a> {
+    pub context: &'a Context,
+    pub vault: Vault<'a>,
+    pub set: ChangeSet,
+    /// The bytes that each written file had, for showing the change.
+    pub before: HashMap<String, Vec<u8>>,
+    /// Where each moved file still is.
+    moved_from: HashMap<String, String>,
+    /// The place in `set` of the write to each file.
+    writes: HashMap<String, usize>,
+    /// Regenerate the catalog even if nothing else changes.
+    pub refresh_catalog: bool,
+    /// The operation that leaves the journal when this draft is applied.
+    pub undoes: Option<store::Operation>,
+    /// All that Obsidian sees, once a new name has needed it.
+    pub whole: Option<Vault<'a>>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(context: &'a Context) -> Result<Self> {
+        let (before, moved_from, writes) = Default::default();
+        Ok(Self {
+            context,
+            vault: Vault::open(context)?,
+            set: ChangeSet::default(),
+            before,
+            moved_from,
+            writes,
+            refresh_catalog: false,
+            undoes: None,
+            whole: None,
+        })
+    }
+
+    /// The note at `path`, which the caller has found or created.
+    pub fn note(&self, path: &str) -> Result<&Entry> {
+        self.vault.note(path).ok_or_else(|| {
+            Error::new(
+                Code::NotFound,
+                format!("{} is not a note", self.vault.absolute(path).display()),
+            )
+        })
+    }
+
+    /// A file's bytes as the draft leaves them.
+    pub fn bytes(&self, path: &str) -> Result<Vec<u8>> {
+        match self.writes.get(path).map(|&at| &self.set.changes[at]) {
+            Some(Change::Write { content: Content::Bytes(bytes), .. }) => Ok(bytes.clone()),
+            Some(Change::Write { content: Content::File(source), .. }) => {
+                Ok(file::read(source)?.unwrap_or_default())
+            }
+            _ => self.vault.bytes(self.moved_from.get(path).map_or(path, String::as_str)),
+        }
+    }
+
+    pub fn text(&self, path: &str) -> Result<String> {
+        Ok(decode(&self.bytes(path)?).0.into_owned())
+    }
+
+    /// Whether anything has this path, on disk or in the draft.
+    pub fn exists(&self, path: &str) -> bool {
+        self.writes.contains_key(path)
+            || self.moved_from.contains_key(path)
+            || self.vault.absolute(path).symlink_metadata().is_ok()
+    }
+
+    /// Adds a file that is not there yet.
+    pub fn create(&mut self, path: &str, content: Content, role: Role) -> Result<()> {
+        if let Content::Bytes(bytes) = &content {
+            self.check_limits(path, bytes, &role)?;
+        }
+        self.push(Change::Write { path: path.to_owned(), old: None, content, role })
+    }
+
+    /// Rewrites a file through its text, in its own encoding. Returns whether anything changed.
+    pub fn edit(&mut self, path: &str, edit: impl FnOnce(&Note) -> Result<String>) -> Result<bool> {
+        self.edit_as(path, Role::Note, edit)
+    }
+
+    pub fn edit_as(
+        &mut self,
+        path: &str,
+        role: Role,
+        edit: impl FnOnce(&Note) -> Result<String>,
+    ) -> Result<bool> {
+        let place = self.vault.absolute(path);
+        let old = self.bytes(path)?;
+        let (text, encoding) = decode(&old);
+        let new = edit(&Note::parse(&text)).map_err(|error| match error.code {
+            Code::Invalid => error.about(&place),
+            _ => error,
+        })?;
+        if new == text {
+            return Ok(false);
+        }
+        let bytes = encoding.encode(&new, &old).ok_or_else(|| {
+            let message = format!(
+                "{} is {}, which cannot hold the new text",
+                place.display(),
+                encoding.name()
+            );
+            Error::new(Code::Invalid, message).with_hint("save the note as UTF-8 first")
+        })?;
+        self.replace(path, old, bytes, role).map(|()| true)
+    }
+
+    pub fn set(&mut self, path: &str, key: &str, field: &Field) -> Result<bool> {
+        self.edit(path, |note| note.set_property(key, field))
+    }
+
+    pub fn unset(&mut self, path: &str, key: &str) -> Result<bool> {
+        self.edit(path, |note| note.unset_property(key))
+    }
+
+    /// Drops the changes, after edits that led back to the bytes on disk.
+    pub fn discard(&mut self) {
+        self.set.changes.clear();
+        self.writes.clear();
+    }
+
+    /// Replaces the bytes `old`, which the caller read through [`Self::bytes`].
+    pub fn replace(&mut self, path: &str, old: Vec<u8>, new: Vec<u8>, role: Role) -> Result<()> {
+        if self.is_host_memory(path) {
+            let message =
+                format!("{} is kept by Claude Code itself", self.vault.absolute(path).display());
+            return Err(Error::new(Code::Invalid, message)
+                .with_hint("add a note beside it, or edit it by hand"));
+        }
+        self.check_limits(path, &new, &role)?;
+        let hash = store::hash(&old);
+        self.before.entry(path.to_owned()).or_insert(old);
+        self.push(Change::Write {
+            path: path.to_owned(),
+            old: Some(hash),
+            content: Content::Bytes(new),
+            role,
+        })
+    }
+
+    /// Refuses to make a note that every later command would skip.
+    fn check_limits(&self, path: &str, bytes: &[u8], role: &Role) -> Result<()> {
+        let is_note = *role == Role::Note && path::is_markdown(path) && !self.vault.is_raw(path);
+        let Some(excess) = is_note.then(|| note::excess(bytes)).flatten() else { return Ok(()) };
+        let message = format!("{} would be {excess}", self.vault.absolute(path).display());
+        Err(Error::new(Code::Invalid, message).with_hint("split it into several notes"))
+    }
+
+    /// Whether this is an agent's `MEMORY.md` in local mode, which is never rewritten.
+    pub fn is_host_memory(&self, path: &str) -> bool {
+        path::name(path) == "MEMORY.md"
+            && self.context.scope.layout.mode == Mode::Local
+            && self.context.scope.holds(path)
+    }
+
+    /// Moves a file that the draft has not written. Links are the caller's to repair.
+    pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
+        self.push(Change::Move { from: from.to_owned(), to: to.to_owned() })
+    }
+
+    /// Moves a file that the draft has not written to the trash.
+    pub fn remove(&mut self, path: &str) -> Result<()> {
+        self.push(Change::Remove { path: path.to_owned(), old: None })
+    }
+
+    pub fn make_folder(&mut self, folder: &str) {
+        if !self.vault.absolute(folder).is_dir() {
+            self.set.folders.push(folder.to_owned());
+        }
+    }
+
+    /// Adds a change, and brings the vault up to date with it. A second write to a file joins the first.
+    pub fn push(&mut self, change: Change) -> Result<()> {
+        match change.clone() {
+            Change::Write { path, content, role, .. } => {
+                match self.writes.get(&path).map(|&at| &mut self.set.changes[at]) {
+                    Some(Change::Write { content: kept, role: kept_role, .. }) => {
+                        *kept = content;
+                        *kept_role = match (std::mem::take(kept_role), role) {
+                            (Role::Ledger(first), second @ Role::Ledger(_)) if first.is_empty() => {
+                                second
+                            }
+                            (Role::Ledger(first), Role::Ledger(second)) => {
+                                Role::Ledger(format!("{first}\n{second}"))
+                            }
+                            (Role::Derived, Role::Derived) => Role::Derived,
+                            _ => Role::Note,
+                        };
+                    }
+                    _ => {
+                        self.writes.insert(path.clone(), self.set.changes.len());
+                        self.set.changes.push(change);
+                    }
+                }
+                self.take_in(&path)
+            }
+            Change::Move { from, to } => {
+                self.set.changes.push(change);
+                self.vault.forget(&from);
+                self.moved_from.insert(to.clone(), from);
+                self.take_in(&to)
+            }
+            Change::Remove { path, .. } => {
+                self.set.changes.push(change);
+                self.vault.forget(&path);
+                Ok(())
+            }
+        }
+    }
+
+    fn take_in(&mut self, path: &str) -> Result<()> {
+        let scope = &self.vault.scope;
+        if !(scope.holds(path) || self.vault.is_global(path))
+            || scope.short(path).split('/').any(|part| part.starts_with('.'))
+        {
+            return Ok(());
+        }
+        let in_raw = self.vault.is_raw(path);
+        if in_raw || !path::is_markdown(path) {
+            self.vault.put_file(path, if in_raw { FileKind::Raw } else { FileKind::Attachment });
+            return Ok(());
+        }
+        let bytes = self.bytes(path)?;
+        match note::excess(&bytes) {
+            Some(_) => self.vault.put_file(path, FileKind::Skipped),
+            None => self.vault.put(path, &bytes),
+        }
+        Ok(())
+    }
+}

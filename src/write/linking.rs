@@ -1,0 +1,103 @@
+//! The links that we write: those that agents give by title, and those between related notes.
+
+use super::draft::Draft;
+use crate::error::Result;
+use crate::note::{Form, Kind, Note, Splice, emit, name_key};
+use crate::text::path;
+use crate::vault::Entry;
+
+/// A link as the value of a property of the note `from`.
+pub fn property_link(from: &str, to: &str) -> String {
+    emit::link(from, to, path::stem(to))
+}
+
+impl Draft<'_> {
+    /// `body`, for the note at `from`, with each `[[link]]` that names a note here turned into a path to it.
+    pub fn link_titles(&self, from: &str, body: &str) -> String {
+        self.link_new_titles(from, body, &Note::parse(""))
+    }
+
+    /// The same, but for links that `old` has already: what they open is not ours to change.
+    pub fn link_new_titles(&self, from: &str, body: &str, old: &Note) -> String {
+        let note = Note::parse(body);
+        let written: foldhash::HashSet<&str> =
+            old.markup.links.iter().map(|link| link.target.as_str()).collect();
+        let by_name = |link: &&crate::note::Link| {
+            link.form == Form::Wiki
+                && !link.target.is_empty()
+                && !written.contains(link.target.as_str())
+                && !link.target.starts_with(['.', '/'])
+        };
+        let mut known: foldhash::HashMap<String, Option<&Entry>> = foldhash::HashMap::default();
+        let mut meant =
+            |name: &str| *known.entry(name.to_owned()).or_insert_with(|| self.meant_by(from, name));
+        let splices = note.markup.links.iter().filter(by_name).filter_map(|link| {
+            let in_table = note.markup.in_table(link.span.start);
+            // In `[[C#]]` the `#` belongs to the title.
+            let inner =
+                body[link.span.clone()].trim_start_matches(['!', '[']).trim_end_matches(']');
+            let (name, label) = inner
+                .split_once('|')
+                .map_or((inner, inner), |(name, label)| (name.trim_end_matches('\\'), label));
+            if let Some(to) = Some(name)
+                .filter(|name| name.contains('#') && link.property.is_none() && !link.embed)
+                .and_then(&mut meant)
+            {
+                return Some(Splice::new(
+                    link.span.clone(),
+                    emit::link_in(from, &to.path, label, in_table),
+                ));
+            }
+            let way = emit::wiki_target(from, &meant(&link.target)?.path)?;
+            Some(link.retarget(body, &way, Some(&link.written().replace('#', " > ")), in_table))
+        });
+        let splices = splices.collect();
+        note.spliced(splices)
+    }
+
+    /// Of the notes that a name fits, the one that the link opens already, else the newest that is not a source or a session.
+    fn meant_by(&self, from: &str, name: &str) -> Option<&Entry> {
+        let named = self.vault.named(name);
+        if named.len() > 1 {
+            let opened = self.vault.resolver().resolve(from, name);
+            let is_minor = |note: &Entry| matches!(note.kind(), Some(Kind::Source | Kind::Session));
+            return named.into_iter().max_by_key(|note| {
+                (!is_minor(note), Some(note.path.as_str()) == opened, note.created())
+            });
+        }
+        named.first().copied()
+    }
+
+    /// Lists `to` under a heading of the note `from`, unless that links to it already.
+    pub fn relate(&mut self, from: &str, heading: &str, to: &str) -> Result<bool> {
+        if from == to || self.links_to(from, to) {
+            return Ok(false);
+        }
+        let line = format!(
+            "- {}",
+            emit::link(from, to, self.vault.note(to).map_or(path::stem(to), Entry::title))
+        );
+        self.edit(from, |note| Ok(note.append_to_section(heading, &line)))
+    }
+
+    pub fn links_to(&self, from: &str, to: &str) -> bool {
+        let links = self.vault.note(from).map_or(&[][..], |note| &note.outline().links);
+        links
+            .iter()
+            .filter(|link| name_key(&link.target) == name_key(to))
+            .any(|link| self.vault.resolver().resolve(from, &link.target) == Some(to))
+    }
+
+    /// Adds a link to `to` to the list property `key` of the note `from`.
+    pub fn list_link(&mut self, from: &str, key: &str, to: &str) -> Result<bool> {
+        self.edit(from, |note| note.add_items(key, &[property_link(from, to)]))
+    }
+
+    /// Marks `old` as replaced by `new`. Returns whether anything changed.
+    pub fn supersede(&mut self, new: &str, old: &str) -> Result<bool> {
+        Ok(self.list_link(old, "superseded_by", new)?
+            | self.list_link(new, "supersedes", old)?
+            // Going back to an earlier fact must not leave both notes hidden.
+            | self.unset(new, "superseded_by")?)
+    }
+}

@@ -1,0 +1,70 @@
+//! The file name of a new note: free on every system, and no rival to a note that is linked by name.
+
+use super::draft::Draft;
+use crate::config::Mode;
+use crate::error::Result;
+use crate::note::{Kind, name_key};
+use crate::store::file;
+use crate::text::{date, path, same_name, slug};
+use crate::vault::{Entry, Vault};
+
+impl Draft<'_> {
+    /// Where a new note of this type and title goes.
+    pub fn place_for(&mut self, kind: Kind, title: &str, agent: Option<&str>) -> Result<String> {
+        let layout = &self.context.scope.layout;
+        let stem = match layout.mode {
+            Mode::Wiki => slug(title),
+            _ => format!(
+                "{}_{}",
+                date::day(self.context.env.now()),
+                slug(date::without_leading(title))
+            ),
+        };
+        self.free_path(&layout.folder(kind, agent), &stem)
+    }
+
+    /// A path for a new note that no file has in any case or normal form, and that takes no link from another note.
+    pub fn free_path(&mut self, folder: &str, stem: &str) -> Result<String> {
+        // `Reviewer/` and `reviewer/` are one folder on macOS and Windows.
+        let siblings = std::fs::read_dir(self.vault.absolute(path::parent(folder)))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let twin = siblings
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .find(|name| same_name(name, path::name(folder)));
+        let folder = twin
+            .filter(|_| !self.exists(folder))
+            .map_or(folder.to_owned(), |name| path::join(path::parent(folder), &name));
+        for number in 1.. {
+            let name =
+                if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") };
+            let path = path::join(&folder, &name);
+            let namesakes = self.vault.resolver().namesakes(&path);
+            let taken = namesakes.iter().any(|other| same_name(other, &path))
+                || self.exists(&path)
+                || file::is_placeholder(&self.vault.absolute(&path));
+            if !taken && (namesakes.is_empty() || !self.would_capture(&path)?) {
+                return Ok(path);
+            }
+        }
+        unreachable!("the numbers do not run out")
+    }
+
+    pub fn would_capture(&mut self, new: &str) -> Result<bool> {
+        let whole = match self.whole.take() {
+            Some(whole) => whole,
+            None => Vault::open_whole(self.context)?,
+        };
+        let key = name_key(new);
+        let captures = |note: &Entry| {
+            let mut links =
+                note.outline().links.iter().filter(|link| name_key(&link.target) == key);
+            links.any(|link| whole.resolver().would_capture(new, &note.path, &link.target))
+        };
+        let captured =
+            whole.notes.iter().filter(|note| note.card.linked.contains(&key)).any(captures);
+        self.whole = Some(whole);
+        Ok(captured)
+    }
+}

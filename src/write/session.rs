@@ -1,0 +1,150 @@
+//! The session note: one file for a session, which links to every note written during it.
+
+use super::compose::NewNote;
+use super::draft::Draft;
+use crate::config::person;
+use crate::error::{Code, Result};
+use crate::note::{Kind, LINKED_NOTES, emit};
+use crate::store::{self, Content, Role};
+use crate::text::date::{self, DAY};
+use crate::text::{path, slug};
+use crate::vault::{Entry, Vault};
+
+/// How a session note that was made for a link, and has no title of its own yet, starts.
+pub const UNTITLED: &str = "Session ";
+
+/// The part of a session note's name that stands for the id. Different ids give different names.
+pub fn id_stem(id: &str) -> String {
+    let plain = id.len() <= 80
+        && id.bytes().all(|byte| {
+            byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_".contains(&byte)
+        });
+    if plain {
+        id.to_owned()
+    } else {
+        format!("{}-{:06x}", slug(id), store::hash(id.as_bytes()) >> 40)
+    }
+}
+
+/// Whether `name`, a file stem or a `session` property, stands for the session with this [`id_stem`].
+pub fn names(name: &str, id: &str) -> bool {
+    name.ends_with(id) && (name == id || date::without_leading(name) == id)
+}
+
+/// The note of the session `id`, whatever day it started on.
+pub fn find<'a>(vault: &'a Vault, id: &str) -> Option<&'a Entry> {
+    let id = id_stem(id);
+    let names_it = |stem: &str| names(stem, &id);
+    let is_session =
+        |note: &&Entry| !vault.is_global(&note.path) && note.kind() == Some(Kind::Session);
+    let by_name = vault.own_notes().filter(|note| names_it(note.stem())).find(is_session);
+    // A renamed session note still has its first name as a property.
+    by_name.or_else(|| {
+        vault
+            .own_notes()
+            .filter(|note| note.card.kind.is_some())
+            .filter(is_session)
+            .find(|note| note.property("session").is_some_and(names_it))
+    })
+}
+
+/// The session that was started today without an id.
+pub fn todays<'a>(vault: &'a Vault) -> Option<&'a Entry> {
+    let today = vault.context.env.now().as_second().div_euclid(DAY);
+    let sessions = vault
+        .own_notes()
+        .filter(|note| note.card.kind == Some(Kind::Session) && !vault.is_global(&note.path));
+    let is_today = |note: &&Entry| {
+        // In a wiki, an old session page goes on when its title is used again.
+        let updated =
+            || note.property("updated_at").and_then(date::parse).map(|time| time.as_second());
+        let time = if date::leading(note.stem()).is_some() {
+            note.created()
+        } else {
+            updated().or(note.created())
+        };
+        time.is_some_and(|time| time.div_euclid(DAY) == today)
+    };
+    // The Python tool's sessions have their id in their name alone.
+    let is_uuid = |name: &str| {
+        name.len() == 36 && name.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+    };
+    let has_id = |note: &Entry| {
+        note.property("session").is_some() || is_uuid(date::without_leading(note.stem()))
+    };
+    sessions.filter(is_today).filter(|note| !has_id(note)).max_by_key(|note| note.created())
+}
+
+impl Draft<'_> {
+    /// The path of the active session's note. With a session id, it is created if need be.
+    pub fn session(&mut self) -> Result<Option<String>> {
+        self.vault.reveal(&self.context.scope.layout.folder(Kind::Session, None));
+        let Some(id) = self.context.session() else {
+            return Ok(todays(&self.vault).map(|note| note.path.clone()));
+        };
+        if let Some(note) = find(&self.vault, id) {
+            return Ok(Some(note.path.clone()));
+        }
+        let short: String = date::without_leading(&id_stem(id)).chars().take(8).collect();
+        let title = format!(
+            "{UNTITLED}{} {}",
+            date::day(self.context.env.now()),
+            short.trim_end_matches('-')
+        );
+        self.start_session(
+            id,
+            &NewNote::new(Kind::Session, &title, ""),
+            Role::Ledger(String::new()),
+        )
+        .map(Some)
+    }
+
+    /// Creates the note of the session `id`, and returns its path.
+    pub fn start_session(&mut self, id: &str, note: &NewNote, role: Role) -> Result<String> {
+        let id = id_stem(id);
+        let stem = if date::leading(&id).is_some() {
+            id
+        } else {
+            format!("{}_{id}", date::day(self.context.env.now()))
+        };
+        let path = self.free_path(
+            &self.context.scope.layout.folder(Kind::Session, note.agent.as_deref()),
+            &stem,
+        )?;
+        self.create(
+            &path,
+            Content::Bytes(note.render(self.context, Some(&stem))?.into_bytes()),
+            role,
+        )?;
+        Ok(path)
+    }
+
+    /// Links the note at `path` from the active session, once.
+    pub fn link_from_session(&mut self, path: &str) -> Result<()> {
+        if person::owner(path).is_some() {
+            return Ok(());
+        }
+        let Some(session) =
+            self.session()?.filter(|session| session != path && !self.links_to(session, path))
+        else {
+            return Ok(());
+        };
+        let note = self.note(path)?;
+        let line = format!(
+            "- {} — {}",
+            emit::link(&session, path, note.title()),
+            note.type_name().unwrap_or("note")
+        );
+        match self.edit_as(&session, Role::Ledger(line.clone()), |session| {
+            Ok(session.append_to_section(LINKED_NOTES, &line))
+        }) {
+            // The note matters more than the link to it.
+            Err(error) if error.code == Code::Invalid => self
+                .context
+                .env
+                .warn(format!("{} is not linked from the session: {error}", path::name(path))),
+            other => drop(other?),
+        }
+        Ok(())
+    }
+}
