@@ -5,7 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
-use crate::config::{Choice, Context};
+use crate::config::{Context, Flags};
 use crate::env::{Env, Silent};
 use crate::hook::payload;
 use crate::note::write::Field;
@@ -29,7 +29,7 @@ static CONTEXT: LazyLock<Context> = LazyLock::new(|| {
         fs::write(folder.join(name), text).unwrap();
     }
     std::thread::sleep(std::time::Duration::from_millis(100));
-    Context::new(ENV.clone(), Choice { dir: Some(folder), ..Choice::default() }).unwrap()
+    Context::new(ENV.clone(), Flags { dir: Some(folder), ..Flags::default() }).unwrap()
 });
 
 /// Runs one input through the chosen target. A panic is a find.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::config::{Choice, Context, Mode, Scope, Settings};
+use crate::config::{Context, Flags, Mode, Scope, Settings};
 use crate::continuity::people::{self, Fact};
 use crate::env::{Env, Silent};
 use crate::error::Result;
@@ -34,18 +34,18 @@ impl Memory {
         // The user's note templates are part of their config.
         env.config_dir = vault.join(".agent-notes");
         let is_wiki = vault.join(project).join("wiki").is_dir();
-        let choice = Choice {
+        let flags = Flags {
             mode: Some(if is_wiki { Mode::Wiki } else { Mode::Obsidian }),
             vault: Some(vault),
             project: Some(project.to_owned()),
-            ..Choice::default()
+            ..Flags::default()
         };
         let settings = Settings::default();
-        let mut scope = Scope::resolve(&env, &settings, &choice)?;
+        let mut scope = Scope::resolve(&env, &settings, &flags)?;
         // The folder is the service's, wherever its process happens to run.
         (scope.project.record, scope.project.claim, scope.makes_root) = (None, None, true);
         scope.check()?;
-        Ok(Self { context: Context { env, settings, choice, scope }, persona: None })
+        Ok(Self { context: Context { env, settings, flags, scope }, persona: None })
     }
 
     /// The memory of another of the agent's characters. The default is `mind`.

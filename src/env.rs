@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use directories::BaseDirs;
 use jiff::Timestamp;
 
-use crate::error::{At, Code, Error, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 
 /// Where warnings and progress go. The library never prints: a front end supplies this.
 pub trait Notify: Send + Sync {
@@ -45,7 +45,7 @@ impl Env {
     pub fn read(notify: Arc<dyn Notify>) -> Result<Self> {
         let cwd = std::env::current_dir().at("find", Path::new("the working directory"))?;
         let base = BaseDirs::new().ok_or_else(|| {
-            Error::new(Code::Config, "cannot find the home directory").with_hint("set HOME")
+            Error::new(ErrorKind::Config, "cannot find the home directory").with_hint("set HOME")
         })?;
         let vars: HashMap<_, _> = std::env::vars_os().collect();
         let folder = |variable: &str, default: &Path| {
@@ -64,7 +64,7 @@ impl Env {
         };
         if let Some(text) = env.var("AGENT_NOTES_NOW") {
             env.fixed_now = Some(text.parse().map_err(|_| {
-                Error::new(Code::Config, format!("AGENT_NOTES_NOW is not a time: {text:?}"))
+                Error::new(ErrorKind::Config, format!("AGENT_NOTES_NOW is not a time: {text:?}"))
                     .with_hint("use RFC 3339, such as 2027-02-09T08:15:00Z, or unset it")
             })?);
         }

@@ -8,44 +8,56 @@ use serde::Serialize;
 /// The result of anything that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// The kind of a failure: `error.code` in JSON output.
+/// The kind of a failure: `error.code` in JSON output. Later releases may add kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Code {
-    /// The arguments are wrong. The only code that exits with 2.
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The arguments are wrong. The only kind that exits with 2.
     Usage,
+    /// No note, backup or other thing has that name.
     NotFound,
+    /// The name fits several notes.
     Ambiguous,
+    /// Something is in the way, and was left alone.
     Exists,
     /// A note, a backup or another input cannot be used as it is.
     Invalid,
+    /// A setting or a template is wrong.
     Config,
+    /// The vault is missing, or a path leads out of it.
     Vault,
+    /// The system refused a read or a write.
     Io,
-    /// A file is not what it was when it was read.
+    /// A file is not what it was when it was read. Trying again may help.
     Changed,
+    /// Another process holds the vault's lock. Trying again may help.
     Locked,
+    /// A source or a remote cannot be read.
     Source,
+    /// The model command or the embedding model failed.
     Model,
+    /// The user did not agree.
     Cancelled,
 }
 
 /// A failure. It displays as its cause, and may carry a [hint](Error::hint).
 #[derive(Clone, Debug, Serialize)]
 pub struct Error {
-    pub(crate) code: Code,
+    #[serde(rename = "code")]
+    pub(crate) kind: ErrorKind,
     pub(crate) message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<String>,
 }
 
 impl Error {
-    pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: None }
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), hint: None }
     }
 
     pub(crate) fn usage(message: impl Into<String>) -> Self {
-        Self::new(Code::Usage, message)
+        Self::new(ErrorKind::Usage, message)
     }
 
     /// An I/O failure, where `verb` completes "cannot ... PATH".
@@ -63,7 +75,7 @@ impl Error {
             _ => None,
         };
         let message = format!("cannot {verb} {}: {cause}", path.display());
-        Self { code: Code::Io, message, hint: hint.map(str::to_owned) }
+        Self { kind: ErrorKind::Io, message, hint: hint.map(str::to_owned) }
     }
 
     pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
@@ -75,6 +87,11 @@ impl Error {
     pub(crate) fn about(mut self, path: &Path) -> Self {
         self.message = format!("{}: {}", path.display(), self.message);
         self
+    }
+
+    /// What kind of failure this is, for a caller that handles some of them.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
     }
 
     /// The way out, if one is known.

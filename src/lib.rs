@@ -42,4 +42,4 @@ pub mod fuzz;
 #[cfg(not(fuzzing))]
 #[doc(hidden)]
 pub use cli::main;
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};

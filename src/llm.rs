@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::config::Context;
 use crate::env::Env;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::platform;
 use crate::secrets::redact;
 use crate::text::{byte_size, one_line, shorten};
@@ -37,7 +37,7 @@ fn call(
 ) -> Result<String> {
     let shown = shorten(&one_line(&redact(command.unwrap_or("claude -p")).text), 80).into_owned();
     let failure = |what: String, hint: &str| {
-        Error::new(Code::Model, format!("the model command `{shown}` {what}")).with_hint(hint)
+        Error::new(ErrorKind::Model, format!("the model command `{shown}` {what}")).with_hint(hint)
     };
     let missing = || failure("was not found".into(), &format!("install it, or {CHOOSE}"));
     let by_hand = "run the command by hand to see what it needs";
@@ -118,7 +118,7 @@ enum Outcome {
 
 fn run(command: Command, prompt: String, timeout: Duration) -> io::Result<Outcome> {
     let started = Instant::now();
-    let mut group = platform::Group::spawn(command)?;
+    let mut group = platform::ProcessGroup::spawn(command)?;
     let child = &mut group.child;
     if let Some(mut stdin) = child.stdin.take() {
         // A command may answer without reading all of the prompt.
@@ -214,7 +214,7 @@ mod tests {
         assert!(error.message.contains("no answer within"), "{error}");
 
         let command = invocation(&env(), Some("sleep 600 & echo; wait"));
-        let mut group = platform::Group::spawn(command).unwrap();
+        let mut group = platform::ProcessGroup::spawn(command).unwrap();
         let mut stdout = group.child.stdout.take().unwrap();
         stdout.read_exact(&mut [0]).unwrap();
         drop(group);

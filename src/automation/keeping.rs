@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::{Job, Outcome, Session, conversation, remind};
-use crate::config::{Choice, Context, Duty};
+use crate::config::{Context, Flags, HookTask};
 use crate::continuity::people::{self, Fact, MOST_EXTRACTED};
-use crate::english::{Capture, CaptureKind, Conflict, captures};
-use crate::error::{Code, Result};
+use crate::english::{Capture, CaptureKind, Relation, captures};
+use crate::error::{ErrorKind, Result};
 use crate::note::{Kind, emit};
 use crate::ops::add;
 use crate::secrets::MARK;
@@ -20,7 +20,7 @@ const MOST_IN_A_SESSION: usize = 20;
 
 /// Stores the captures of `words`, which are redacted, and those that had to wait for the lock.
 pub fn from_prompt(session: &Session, words: &str, outcome: &mut Outcome) {
-    if !session.context.is_on(Duty::Capture) {
+    if !session.context.is_on(HookTask::Capture) {
         return;
     }
     let folder = &session.context.scope.folder;
@@ -50,7 +50,7 @@ pub fn from_prompt(session: &Session, words: &str, outcome: &mut Outcome) {
                 let clash = clash.map(|old| format!(" It may contradict: {}", shorten(&old, 80)));
                 outcome.told.push(line(&capture) + &clash.unwrap_or_default());
             }
-            Err(error) if error.code == Code::Locked => {
+            Err(error) if error.kind == ErrorKind::Locked => {
                 let left = [capture].into_iter().chain(due.by_ref());
                 waiting.extend(left.map(|capture| (folder.clone(), capture)));
                 outcome.failures.push(error);
@@ -97,7 +97,7 @@ fn store(session: &Session, capture: &Capture) -> Result<Kept> {
         CaptureKind::Person => {
             let fact = Fact { content: capture.text.clone(), kind: None, importance: Some(4) };
             let stored = people::remember(&*personal(session)?, None, &fact)?.report;
-            let clash = stored.conflicts.into_iter().find(|old| old.kind != Conflict::Overlap);
+            let clash = stored.conflicts.into_iter().find(|old| old.kind != Relation::Overlap);
             let clash = clash.map(|old| old.content);
             return Ok(Kept { path: stored.memory.path, action: stored.action, clash });
         }
@@ -109,7 +109,7 @@ fn store(session: &Session, capture: &Capture) -> Result<Kept> {
         ..add::Request::default()
     };
     let added = add::run(session.context, &request)?.report;
-    let clash = added.conflicts.into_iter().find(|old| old.kind != Conflict::Overlap);
+    let clash = added.conflicts.into_iter().find(|old| old.kind != Relation::Overlap);
     Ok(Kept { path: added.path, action: added.action, clash: clash.map(|old| old.title) })
 }
 
@@ -119,13 +119,13 @@ fn personal<'a>(session: &Session<'a>) -> Result<Cow<'a, Context>> {
     if session.is_in_project() {
         return Ok(Cow::Borrowed(context));
     }
-    Context::new(context.env.clone(), Choice { global: true, ..context.choice.clone() })
+    Context::new(context.env.clone(), Flags { global: true, ..context.flags.clone() })
         .map(Cow::Owned)
 }
 
 /// Sets the prompt that was just answered aside for the model command, once.
 pub fn claim_extraction(session: &Session, transcript: Option<&Path>) -> Result<Option<Job>> {
-    if !session.context.is_on(Duty::Extract) {
+    if !session.context.is_on(HookTask::Extract) {
         return Ok(None);
     }
     let turns = conversation::turns(transcript);

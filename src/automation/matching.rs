@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use crate::search::Match;
-use crate::text::words::{Part, terms, words};
+use crate::text::words::{TermKind, terms, words};
 
 /// Of a prompt's weight, the share that one passage must hold.
 const COVERAGE: f32 = 0.5;
@@ -23,7 +23,7 @@ impl Stems {
         let mut stems = HashSet::new();
         for word in words(text).map(|range| &text[range]) {
             terms(word, &mut |term, part| {
-                if part == Part::Whole && term.contains(char::is_alphabetic) {
+                if part == TermKind::Whole && term.contains(char::is_alphabetic) {
                     stems.insert(term.to_owned());
                 }
             });

@@ -15,8 +15,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use self::state::{Kept, State};
-use crate::config::{Context, Duty, Reason};
+use self::state::{SessionState, StateFile};
+use crate::config::{Context, HookTask, Reason};
 use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::hosts::{Host, failures};
@@ -92,19 +92,24 @@ pub struct Session<'a> {
     host: Host,
     /// A subagent has a context of its own, so it has not seen what the main one was shown.
     agent: &'a str,
-    state: Kept<'a, State>,
+    state: StateFile<'a, SessionState>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(context: &'a Context, host: Host, agent: Option<&'a str>) -> Self {
-        Self { context, host, agent: agent.unwrap_or_default(), state: Kept::of_session(context) }
+        Self {
+            context,
+            host,
+            agent: agent.unwrap_or_default(),
+            state: StateFile::of_session(context),
+        }
     }
 
     pub fn start(&self, start: Start) -> Outcome {
         let mut outcome = Outcome::default();
         if outcome.step(opening::claim(self, start)) {
             outcome.add_context(opening::give(self));
-            if self.context.is_on(Duty::Brief) {
+            if self.context.is_on(HookTask::Brief) {
                 outcome.add_context(weekly::mention_groups(self));
             }
             outcome.job = outcome.step(weekly::claim(self));
@@ -146,7 +151,7 @@ impl<'a> Session<'a> {
 
     pub fn compact(&self, transcript: Option<&Path>) -> Outcome {
         let mut outcome = Outcome::default();
-        outcome.step(self.state.update(State::compact));
+        outcome.step(self.state.update(SessionState::compact));
         outcome.step(work::checkpoint(self, transcript));
         outcome
     }
@@ -183,8 +188,8 @@ impl<'a> Session<'a> {
         scope.repository.is_some() || is_named || is_pinned || has_folder
     }
 
-    fn may_write(&self, duty: Duty) -> bool {
-        self.context.is_on(duty) && self.is_in_project()
+    fn may_write(&self, task: HookTask) -> bool {
+        self.context.is_on(task) && self.is_in_project()
     }
 
     /// A file as notes name it: from the top of the repository. `None` if it lies outside.

@@ -3,7 +3,7 @@
 use std::time::UNIX_EPOCH;
 
 use super::{Session, Start, remind};
-use crate::config::Duty;
+use crate::config::HookTask;
 use crate::continuity::brief::{self, DEFAULT_BUDGET, Report};
 use crate::error::Result;
 use crate::hosts::Host;
@@ -35,7 +35,7 @@ pub fn claim(session: &Session, start: Start) -> Result<bool> {
 }
 
 pub fn give(session: &Session) -> Result<String> {
-    if !session.context.is_on(Duty::Brief) {
+    if !session.context.is_on(HookTask::Brief) {
         return Ok(String::new());
     }
     let within = |budget| {

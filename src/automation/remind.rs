@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Session;
 use super::matching::{self, Stems};
-use crate::config::Duty;
+use crate::config::HookTask;
 use crate::error::Result;
 use crate::note::{Kind, Note};
 use crate::search::{Asked, Match, Search, usage};
@@ -28,7 +28,7 @@ pub fn key(session: &Session, note: &Path) -> u64 {
 
 pub fn of_prompt(session: &Session, prompt: &str) -> Result<String> {
     let stems = Stems::of(prompt);
-    if stems.count() < 2 || !session.context.is_on(Duty::Remind) {
+    if stems.count() < 2 || !session.context.is_on(HookTask::Remind) {
         return Ok(String::new());
     }
     let vault = Vault::open(session.context)?;
@@ -40,9 +40,9 @@ pub fn of_prompt(session: &Session, prompt: &str) -> Result<String> {
 
 pub fn of_files(session: &Session, files: &[PathBuf]) -> Result<String> {
     let context = session.context;
-    let wanted = files.iter().filter(|file| context.is_on_for(Duty::Files, file));
+    let wanted = files.iter().filter(|file| context.is_on_for(HookTask::Files, file));
     let names: Vec<_> = wanted.filter_map(|file| Some((file, session.file_name(file)?))).collect();
-    if names.is_empty() || !context.is_on(Duty::Files) {
+    if names.is_empty() || !context.is_on(HookTask::Files) {
         return Ok(String::new());
     }
     let vault = Vault::open(context)?;
@@ -69,7 +69,7 @@ pub fn of_files(session: &Session, files: &[PathBuf]) -> Result<String> {
 }
 
 pub fn of_failure(session: &Session, output: &str) -> Result<String> {
-    if !session.context.is_on(Duty::Errors) {
+    if !session.context.is_on(HookTask::Errors) {
         return Ok(String::new());
     }
     let head = output.floor_char_boundary(OUTPUT_BYTES);

@@ -23,7 +23,7 @@ const SESSION_LIFETIME: Duration = Duration::from_secs(30 * DAY as u64);
 /// Of one session.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct State {
+pub struct SessionState {
     /// The start that was last answered, and when by the real clock, until the session moves on.
     pub started: Option<(Start, u64)>,
     /// Whether it was compacted and has had no brief since.
@@ -45,7 +45,7 @@ pub struct State {
     pub files: Vec<String>,
 }
 
-impl State {
+impl SessionState {
     pub fn compact(&mut self) {
         (self.started, self.compacted) = (None, true);
         self.shown.clear();
@@ -73,13 +73,13 @@ pub struct Schedule {
     pub groups: Option<i64>,
 }
 
-pub struct Kept<'a, T> {
+pub struct StateFile<'a, T> {
     context: &'a Context,
     path: PathBuf,
     kind: PhantomData<T>,
 }
 
-impl<'a> Kept<'a, State> {
+impl<'a> StateFile<'a, SessionState> {
     /// Without an id, a day in one directory counts as a session.
     pub fn of_session(context: &'a Context) -> Self {
         let env = &context.env;
@@ -90,14 +90,14 @@ impl<'a> Kept<'a, State> {
     }
 }
 
-impl<'a> Kept<'a, Schedule> {
+impl<'a> StateFile<'a, Schedule> {
     pub fn of_project(context: &'a Context) -> Self {
         let name = format!("{}.json", store::folder_key(&context.scope.folder));
         Self { context, path: folder(&context.env).join("projects").join(name), kind: PhantomData }
     }
 }
 
-impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> Kept<'_, T> {
+impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> StateFile<'_, T> {
     pub fn read(&self) -> T {
         let bytes = file::read(&self.path).ok().flatten().unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
@@ -105,7 +105,7 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> Kept<'_, T> 
 
     /// `change` must be quick: all hooks share the lock.
     pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R> {
-        if self.context.choice.dry_run {
+        if self.context.flags.dry_run {
             return Ok(change(&mut self.read()));
         }
         let _lock = Lock::acquire(&folder(&self.context.env).join("lock"), PATIENCE)?;
@@ -124,7 +124,7 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> Kept<'_, T> 
 pub fn prune(context: &Context) {
     let now = context.env.system_time();
     let sessions = std::fs::read_dir(folder(&context.env).join("sessions"));
-    for session in sessions.into_iter().flatten().flatten().filter(|_| !context.choice.dry_run) {
+    for session in sessions.into_iter().flatten().flatten().filter(|_| !context.flags.dry_run) {
         let modified = session.metadata().and_then(|metadata| metadata.modified()).unwrap_or(now);
         if now.duration_since(modified).is_ok_and(|age| age > SESSION_LIFETIME) {
             let _ = std::fs::remove_file(session.path());

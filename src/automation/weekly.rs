@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::state::{Kept, Schedule};
+use super::state::{Schedule, StateFile};
 use super::{Job, Session};
-use crate::config::{Context, Duty};
-use crate::error::{At, Code, Result};
+use crate::config::{Context, HookTask};
+use crate::error::{At, ErrorKind, Result};
 use crate::text::count;
 use crate::text::date::DAY;
 use crate::transfer::backup;
@@ -22,11 +22,11 @@ fn is_due(
     slot: fn(&mut Schedule) -> &mut Option<i64>,
 ) -> Result<bool> {
     let context = session.context;
-    if !session.may_write(Duty::Upkeep) || !context.scope.folder.is_dir() {
+    if !session.may_write(HookTask::Upkeep) || !context.scope.folder.is_dir() {
         return Ok(false);
     }
     let now = context.env.now().as_second();
-    Kept::of_project(context).update(|schedule| {
+    StateFile::of_project(context).update(|schedule| {
         let last = slot(schedule);
         // A time far ahead comes from a clock that was wrong.
         let is_due = last.is_none_or(|last| (now - last).abs() >= days * DAY);
@@ -60,11 +60,11 @@ pub fn mention_groups(session: &Session) -> Result<String> {
 
 pub fn run(session: &Session) -> Result<()> {
     let context = session.context;
-    if !session.may_write(Duty::Upkeep) {
+    if !session.may_write(HookTask::Upkeep) {
         return Ok(());
     }
     match back_up(context) {
-        Err(error) if error.code == Code::NotFound => return Ok(()),
+        Err(error) if error.kind == ErrorKind::NotFound => return Ok(()),
         other => other?,
     }
     if sync::is_shared(context) && !context.settings.hooks.prune_shared {
@@ -81,7 +81,7 @@ fn back_up(context: &Context) -> Result<()> {
         context.env.state_dir.join("backups").join(format!("{name}-{}", store::folder_key(folder)));
     let newest = backups.join(crate::text::date::day(context.env.now()));
     backup::export(context, Some(&newest))?;
-    if context.choice.dry_run {
+    if context.flags.dry_run {
         return Ok(());
     }
     let all = std::fs::read_dir(&backups).at("read", &backups)?.flatten().map(|entry| entry.path());

@@ -3,9 +3,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::state::State;
+use super::state::SessionState;
 use super::{Session, conversation};
-use crate::config::Duty;
+use crate::config::HookTask;
 use crate::continuity::{checkpoint, plan};
 use crate::error::Result;
 use crate::note::{Kind, Note, emit};
@@ -19,7 +19,7 @@ const MOST_REQUESTS: usize = 4;
 const MOST_FILES: usize = 30;
 
 fn is_recorded(session: &Session) -> bool {
-    session.may_write(Duty::Checkpoint) || session.may_write(Duty::Summary)
+    session.may_write(HookTask::Checkpoint) || session.may_write(HookTask::Summary)
 }
 
 /// Keeps the first request, which is the goal, and the latest.
@@ -35,7 +35,7 @@ fn push_request(requests: &mut Vec<String>, request: String) {
 /// Takes in a prompt. Returns whether the session was compacted and has had no brief since.
 pub fn heard(session: &Session, words: &str) -> Result<bool> {
     let request = is_recorded(session).then(|| conversation::request(words)).flatten();
-    let extracts = session.context.is_on(Duty::Extract);
+    let extracts = session.context.is_on(HookTask::Extract);
     session.state.update(|state| {
         state.started = None;
         state.unanswered = if extracts { words.to_owned() } else { String::new() };
@@ -65,7 +65,9 @@ pub fn edited(session: &Session, files: &[PathBuf]) -> Result<()> {
         return Ok(());
     }
     let is_wanted = |file: &&PathBuf| {
-        [Duty::Checkpoint, Duty::Summary].iter().any(|duty| session.context.is_on_for(*duty, file))
+        [HookTask::Checkpoint, HookTask::Summary]
+            .iter()
+            .any(|task| session.context.is_on_for(*task, file))
     };
     let names = files.iter().filter(is_wanted).filter_map(|file| session.file_name(file));
     session.state.update(|state| {
@@ -79,7 +81,7 @@ pub fn edited(session: &Session, files: &[PathBuf]) -> Result<()> {
 
 /// Mirrors an approved plan, and returns the line that says so.
 pub fn plan(session: &Session, text: &str) -> Result<Vec<String>> {
-    if !session.may_write(Duty::Plan) {
+    if !session.may_write(HookTask::Plan) {
         return Ok(Vec::new());
     }
     let text = redact(text).text;
@@ -106,7 +108,7 @@ struct Work {
 impl Work {
     /// From what the hooks saw, or else from the transcript. `None` if nothing happened.
     fn of(session: &Session, transcript: Option<&Path>) -> Option<Self> {
-        let State { mut requests, mut reply, files, .. } = session.state.read();
+        let SessionState { mut requests, mut reply, files, .. } = session.state.read();
         if requests.is_empty() || reply.is_empty() {
             let turns = conversation::turns(transcript);
             for (at, turn) in
@@ -151,7 +153,7 @@ impl Work {
 }
 
 pub fn checkpoint(session: &Session, transcript: Option<&Path>) -> Result<()> {
-    let work = session.may_write(Duty::Checkpoint).then(|| Work::of(session, transcript));
+    let work = session.may_write(HookTask::Checkpoint).then(|| Work::of(session, transcript));
     let Some(work) = work.flatten() else { return Ok(()) };
     let requests: Vec<String> = work.requests.iter().map(|text| emit::inline(text)).collect();
     let latest = requests.iter().skip(1).last();
@@ -167,7 +169,7 @@ pub fn checkpoint(session: &Session, transcript: Option<&Path>) -> Result<()> {
 }
 
 pub fn summary(session: &Session, transcript: Option<&Path>) -> Result<()> {
-    let work = session.may_write(Duty::Summary).then(|| Work::of(session, transcript));
+    let work = session.may_write(HookTask::Summary).then(|| Work::of(session, transcript));
     let Some(work) = work.flatten() else { return Ok(()) };
     let request = add::Request {
         title: work.title(),

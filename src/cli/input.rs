@@ -3,7 +3,7 @@
 use std::io::{BufRead, IsTerminal, Read};
 use std::path::Path;
 
-use crate::error::{At, Code, Error, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::text::{byte_size, decode};
 
 pub fn has_terminal() -> bool {
@@ -16,7 +16,7 @@ pub fn stdin(limit: u64) -> Result<Vec<u8>> {
     std::io::stdin().take(limit + 1).read_to_end(&mut bytes).at("read", Path::new("stdin"))?;
     if bytes.len() as u64 > limit {
         return Err(Error::new(
-            Code::Invalid,
+            ErrorKind::Invalid,
             format!("stdin holds more than {}", byte_size(limit)),
         )
         .with_hint("split it, or ingest it as a folder of files"));
@@ -44,7 +44,7 @@ pub fn confirm(question: &str, yes: bool) -> Result<()> {
                 .wait_for_newline(true)
                 .interact_opt()
         })?),
-        _ => Err(Error::new(Code::Cancelled, format!("not confirmed: {question}"))
+        _ => Err(Error::new(ErrorKind::Cancelled, format!("not confirmed: {question}"))
             .with_hint("nothing was changed; add --yes to go ahead")),
     }
 }
@@ -76,5 +76,5 @@ pub fn prompt<T>(ask: impl FnOnce() -> dialoguer::Result<Option<T>>) -> Result<T
 }
 
 fn cancelled() -> Error {
-    Error::new(Code::Cancelled, "cancelled; nothing was changed")
+    Error::new(ErrorKind::Cancelled, "cancelled; nothing was changed")
 }

@@ -16,9 +16,9 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser};
 use self::commands::Command;
 use self::output::Output;
 use self::terminal::Terminal;
-use crate::config::{Choice, Context, Mode};
+use crate::config::{Context, Flags, Mode};
 use crate::env::Env;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// Lasting memory for coding agents, in plain markdown that opens in Obsidian
 #[derive(Parser)]
@@ -83,7 +83,7 @@ struct Global {
 /// What every command is handed.
 struct App {
     env: Env,
-    choice: Choice,
+    flags: Flags,
     out: Output,
     yes: bool,
     /// Whether `--` was given, after which nothing is a flag.
@@ -106,12 +106,12 @@ impl From<()> for Status {
 
 impl App {
     fn context(&self) -> Result<Context> {
-        Context::new(self.env.clone(), self.choice.clone())
+        Context::new(self.env.clone(), self.flags.clone())
     }
 
     /// The context in which the memories of `user` are in scope, and nobody else's.
     fn context_of(&self, user: Option<String>) -> Result<Context> {
-        Context::new(self.env.clone(), self.choice.clone())?.for_user(user)
+        Context::new(self.env.clone(), self.flags.clone())?.for_user(user)
     }
 
     /// Text arguments may start with `-`, so a misspelt flag would land in one.
@@ -184,7 +184,7 @@ pub fn main() -> ExitCode {
         Ok(Status::Problems) => ExitCode::FAILURE,
         Err(error) => {
             out.error(&error);
-            ExitCode::from(if error.code == Code::Usage { 2 } else { 1 })
+            ExitCode::from(if error.kind == ErrorKind::Usage { 2 } else { 1 })
         }
     }
 }
@@ -192,20 +192,11 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli, has_separator: bool) -> Result<Status> {
     let Global { mode, vault, project, session, global, dir, json, dry_run, yes, no_cache } =
         cli.global;
-    let choice = Choice {
-        mode,
-        vault,
-        project,
-        global,
-        dir,
-        session,
-        no_cache,
-        dry_run,
-        ..Choice::default()
-    };
+    let flags =
+        Flags { mode, vault, project, global, dir, session, no_cache, dry_run, ..Flags::default() };
     let app = App {
         env: Env::read(Arc::new(Terminal::new()))?,
-        choice,
+        flags,
         out: Output { json },
         yes,
         has_separator,

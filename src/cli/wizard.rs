@@ -8,7 +8,7 @@ use dialoguer::{Confirm, Input, MultiSelect, Select};
 use super::App;
 use super::input::{answered, prompt};
 use super::output::{Style, remark};
-use crate::config::{Choice, ConfigFile, Duty, Mode, Storage, obsidian};
+use crate::config::{ConfigFile, Flags, HookTask, Mode, Storage, obsidian};
 use crate::error::Result;
 use crate::hosts::Host;
 use crate::ops::install::{self, Request};
@@ -19,19 +19,19 @@ const MODES: [&str; 3] = [
     "wiki      raw sources that never change, compiled into linked pages",
 ];
 
-const CAPTURES: [(Duty, &str); 5] = [
-    (Duty::Capture, "decisions, lessons, preferences and facts about you that you state"),
-    (Duty::Plan, "plans that you approve"),
-    (Duty::Checkpoint, "a checkpoint before compaction"),
-    (Duty::Summary, "a summary of each session"),
-    (Duty::Extract, "facts that a model finds in your prompts (one model call a reply)"),
+const CAPTURES: [(HookTask, &str); 5] = [
+    (HookTask::Capture, "decisions, lessons, preferences and facts about you that you state"),
+    (HookTask::Plan, "plans that you approve"),
+    (HookTask::Checkpoint, "a checkpoint before compaction"),
+    (HookTask::Summary, "a summary of each session"),
+    (HookTask::Extract, "facts that a model finds in your prompts (one model call a reply)"),
 ];
 
 pub fn run(app: &App, mut request: Request, asks_storage: bool) -> Result<Request> {
     let theme = ColorfulTheme::default();
     if asks_storage {
         remark("The memory is plain markdown. Obsidian is optional: any editor opens it.\n");
-        if app.choice.mode.is_none() {
+        if app.flags.mode.is_none() {
             let today = Mode::ALL.iter().position(|mode| *mode == request.mode).unwrap_or(0);
             request.mode = Mode::ALL[prompt(|| {
                 Select::with_theme(&theme)
@@ -42,12 +42,12 @@ pub fn run(app: &App, mut request: Request, asks_storage: bool) -> Result<Reques
             })?];
             request.root = install::current(
                 &app.env,
-                &Choice { mode: Some(request.mode), ..app.choice.clone() },
+                &Flags { mode: Some(request.mode), ..app.flags.clone() },
             )?
             .0
             .root;
         }
-        if request.mode != Mode::Local && app.choice.vault.is_none() {
+        if request.mode != Mode::Local && app.flags.vault.is_none() {
             request.root = vault(app, &theme, &request)?;
         }
         if let Some(old) = install::previous(&app.env, &request)
@@ -91,7 +91,7 @@ pub fn run(app: &App, mut request: Request, asks_storage: bool) -> Result<Reques
     }
 
     let changes = install::run(&app.env, &request, true)?.changes;
-    if !changes.is_empty() && !app.choice.dry_run {
+    if !changes.is_empty() && !app.flags.dry_run {
         remark(Style::Bold.paint("\nThis will write:"));
         changes
             .iter()
@@ -107,17 +107,17 @@ pub fn run(app: &App, mut request: Request, asks_storage: bool) -> Result<Reques
 }
 
 /// The switches that the user changes.
-fn captures(app: &App, theme: &ColorfulTheme) -> Result<Vec<(Duty, bool)>> {
+fn captures(app: &App, theme: &ColorfulTheme) -> Result<Vec<(HookTask, bool)>> {
     let today = ConfigFile::settings(&app.env)?.hooks;
     let chosen = prompt(|| {
         MultiSelect::with_theme(theme)
             .with_prompt("What may be captured without asking? Space selects, Enter goes on")
-            .items_checked(CAPTURES.map(|(duty, label)| (label, today.switch(duty))))
+            .items_checked(CAPTURES.map(|(task, label)| (label, today.switch(task))))
             .report(false)
             .interact_opt()
     })?;
-    let all = CAPTURES.iter().enumerate().map(|(at, (duty, _))| (*duty, chosen.contains(&at)));
-    Ok(all.filter(|(duty, is_on)| today.switch(*duty) != *is_on).collect())
+    let all = CAPTURES.iter().enumerate().map(|(at, (task, _))| (*task, chosen.contains(&at)));
+    Ok(all.filter(|(task, is_on)| today.switch(*task) != *is_on).collect())
 }
 
 fn vault(app: &App, theme: &ColorfulTheme, request: &Request) -> Result<PathBuf> {

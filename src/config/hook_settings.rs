@@ -25,7 +25,7 @@ pub(super) const KEYS: &[(&str, &str)] = &[
 
 /// One thing that hooks do, which can be switched off by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Duty {
+pub enum HookTask {
     Brief,
     Remind,
     Capture,
@@ -38,7 +38,7 @@ pub enum Duty {
     Upkeep,
 }
 
-impl Duty {
+impl HookTask {
     /// Its setting.
     pub fn key(self) -> String {
         format!("hooks.{self:?}").to_lowercase()
@@ -83,32 +83,32 @@ impl Default for Hooks {
 
 impl Hooks {
     /// Its switch, which holds wherever no rule does.
-    pub fn switch(&self, duty: Duty) -> bool {
-        match duty {
-            Duty::Brief => self.brief,
-            Duty::Remind => self.remind,
-            Duty::Capture => self.capture,
-            Duty::Files => self.files,
-            Duty::Errors => self.errors,
-            Duty::Plan => self.plan,
-            Duty::Checkpoint => self.checkpoint,
-            Duty::Summary => self.summary,
-            Duty::Extract => self.extract,
-            Duty::Upkeep => self.upkeep,
+    pub fn switch(&self, task: HookTask) -> bool {
+        match task {
+            HookTask::Brief => self.brief,
+            HookTask::Remind => self.remind,
+            HookTask::Capture => self.capture,
+            HookTask::Files => self.files,
+            HookTask::Errors => self.errors,
+            HookTask::Plan => self.plan,
+            HookTask::Checkpoint => self.checkpoint,
+            HookTask::Summary => self.summary,
+            HookTask::Extract => self.extract,
+            HookTask::Upkeep => self.upkeep,
         }
     }
 }
 
 impl Context {
     /// Whether hooks do this in the working directory.
-    pub fn is_on(&self, duty: Duty) -> bool {
-        self.is_on_for(duty, &self.env.cwd)
+    pub fn is_on(&self, task: HookTask) -> bool {
+        self.is_on_for(task, &self.env.cwd)
     }
 
     /// Whether hooks do this in this project, for the file or folder at `path`.
-    pub fn is_on_for(&self, duty: Duty, path: &Path) -> bool {
+    pub fn is_on_for(&self, task: HookTask, path: &Path) -> bool {
         let hooks = &self.settings.hooks;
-        hooks.switch(duty) && !hooks.off.iter().any(|rule| rule.covers(self, duty, path))
+        hooks.switch(task) && !hooks.off.iter().any(|rule| rule.covers(self, task, path))
     }
 }
 
@@ -118,12 +118,12 @@ impl Context {
 struct Rule {
     text: String,
     /// `None` is every one.
-    duty: Option<Duty>,
+    task: Option<HookTask>,
 }
 
 impl Rule {
-    fn covers(&self, context: &Context, duty: Duty, path: &Path) -> bool {
-        if self.duty.is_some_and(|own| own != duty) {
+    fn covers(&self, context: &Context, task: HookTask, path: &Path) -> bool {
+        if self.task.is_some_and(|own| own != task) {
             return false;
         }
         let Some((_, place)) = self.text.split_once('@') else { return true };
@@ -151,15 +151,15 @@ impl TryFrom<String> for Rule {
 
     fn try_from(text: String) -> Result<Self, String> {
         let (name, place) = text.split_once('@').unwrap_or((&text, "*"));
-        let duty = (name != "all").then(|| clap::ValueEnum::from_str(name, true)).transpose();
-        let duty = duty.map_err(|_| {
+        let task = (name != "all").then(|| clap::ValueEnum::from_str(name, true)).transpose();
+        let task = task.map_err(|_| {
             format!("{name:?} is not a hook; write a rule such as capture@shop or all@~/clients")
         })?;
         if place.is_empty() {
             return Err(format!("{text:?} needs a project or a path pattern after the @"));
         }
         globset::Glob::new(place).map_err(|error| error.to_string())?;
-        Ok(Self { text, duty })
+        Ok(Self { text, task })
     }
 }
 

@@ -13,10 +13,10 @@ mod upkeep_settings;
 
 pub use layout::{Catalog, GLOBAL, Layout, Mode};
 pub use project::{RECORD, Reason, is_project_folder};
-pub use scope::{Choice, Scope, Storage};
+pub use scope::{Flags, Scope, Storage};
 pub use settings::{ConfigFile, Personal, Settings, Severity, keys};
 
-pub use self::hook_settings::{Duty, Hooks};
+pub use self::hook_settings::{HookTask, Hooks};
 pub use self::upkeep_settings::Upkeep;
 use crate::env::Env;
 use crate::error::Result;
@@ -26,17 +26,17 @@ use crate::error::Result;
 pub struct Context {
     pub env: Env,
     pub settings: Settings,
-    pub choice: Choice,
+    pub flags: Flags,
     pub scope: Scope,
 }
 
 impl Context {
-    pub fn new(env: Env, choice: Choice) -> Result<Self> {
+    pub fn new(env: Env, flags: Flags) -> Result<Self> {
         let mut settings = ConfigFile::settings(&env)?;
         let command = env.var("AGENT_NOTES_LLM").map(str::to_owned).or(settings.llm.command);
         settings.llm.command = command.filter(|line| !line.trim().is_empty());
-        let scope = Scope::resolve(&env, &settings, &choice)?;
-        Ok(Self { env, settings, choice, scope })
+        let scope = Scope::resolve(&env, &settings, &flags)?;
+        Ok(Self { env, settings, flags, scope })
     }
 
     /// The id of the active session: ours, or else the host's.
@@ -47,7 +47,7 @@ impl Context {
             "CODEX_THREAD_ID",
             "GEMINI_SESSION_ID",
         ];
-        let named = self.choice.session.as_deref().filter(|id| !id.trim().is_empty());
+        let named = self.flags.session.as_deref().filter(|id| !id.trim().is_empty());
         named.or_else(|| variables.iter().find_map(|name| self.env.var(name)))
     }
 }

@@ -30,14 +30,14 @@ impl Context {
             return Err(Error::usage("the user id is empty")
                 .with_hint("give an id, or no --user for the person at the keyboard"));
         }
-        self.choice.user = user;
+        self.flags.user = user;
         Ok(self)
     }
 
     /// The name of the folder of the person in scope. The one at the keyboard has the empty id on
     /// every machine. The hash is SHA-256, so that nobody can choose an id that opens another's folder.
     pub fn person(&self) -> String {
-        let id = self.choice.user.as_deref().unwrap_or_default();
+        let id = self.flags.user.as_deref().unwrap_or_default();
         let hash = ring::digest::digest(&ring::digest::SHA256, id.as_bytes());
         hash.as_ref()[..NAME_BYTES].iter().map(|byte| format!("{byte:02x}")).collect()
     }

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::Mode;
 use crate::env::Env;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
-pub struct State {
+pub struct PythonState {
     pub mode: Mode,
     /// `None` for the default of local mode.
     pub vault: Option<PathBuf>,
@@ -16,14 +16,14 @@ pub struct State {
     pub nested: bool,
 }
 
-pub fn state(env: &Env) -> Result<Option<State>> {
+pub fn state(env: &Env) -> Result<Option<PythonState>> {
     // That tool uses `~/.config` on every system.
     let config = env.var("XDG_CONFIG_HOME").map_or_else(|| env.home.join(".config"), PathBuf::from);
     let file = config.join("agent-notes/state.json");
     let Ok(bytes) = std::fs::read(&file) else { return Ok(None) };
     let state: Value = serde_json::from_str(&crate::text::decode(&bytes).0).map_err(|cause| {
         Error::new(
-            Code::Config,
+            ErrorKind::Config,
             format!("the Python tool's {} is not valid: {cause}", file.display()),
         )
         .with_hint(
@@ -38,5 +38,5 @@ pub fn state(env: &Env) -> Result<Option<State>> {
     };
     let vault = memory["path"].as_str().filter(|path| !path.is_empty()).or(default);
     let nested = mode == Mode::Obsidian && memory["strategy"] == "per-project";
-    Ok(Some(State { mode, vault: vault.map(|path| env.absolute(path)), nested }))
+    Ok(Some(PythonState { mode, vault: vault.map(|path| env.absolute(path)), nested }))
 }

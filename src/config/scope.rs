@@ -6,13 +6,13 @@ use super::project::{Finder, Project};
 use super::settings::Pin;
 use super::{GLOBAL, Layout, Mode, Reason, Settings, is_project_folder, obsidian, python};
 use crate::env::Env;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::git::Repository;
 use crate::text::path;
 
 /// The global flags.
 #[derive(Clone, Debug, Default)]
-pub struct Choice {
+pub struct Flags {
     pub mode: Option<Mode>,
     pub vault: Option<PathBuf>,
     pub project: Option<String>,
@@ -47,20 +47,19 @@ impl Storage {
     }
 
     /// What holds wherever nothing is pinned.
-    pub fn unpinned(env: &Env, settings: &Settings, choice: &Choice) -> Result<Self> {
-        Self::resolve(env, settings, choice, &Pin::default())
+    pub fn unpinned(env: &Env, settings: &Settings, flags: &Flags) -> Result<Self> {
+        Self::resolve(env, settings, flags, &Pin::default())
     }
 
-    fn resolve(env: &Env, settings: &Settings, choice: &Choice, pin: &Pin) -> Result<Self> {
-        let named_mode =
-            env.var("AGENT_NOTES_MODE").filter(|_| choice.mode.is_none()).map(|name| {
-                clap::ValueEnum::from_str(name, true).map_err(|_| {
-                    Error::new(Code::Config, format!("AGENT_NOTES_MODE is {name:?}"))
-                        .with_hint("set it to local, obsidian or wiki")
-                })
-            });
+    fn resolve(env: &Env, settings: &Settings, flags: &Flags, pin: &Pin) -> Result<Self> {
+        let named_mode = env.var("AGENT_NOTES_MODE").filter(|_| flags.mode.is_none()).map(|name| {
+            clap::ValueEnum::from_str(name, true).map_err(|_| {
+                Error::new(ErrorKind::Config, format!("AGENT_NOTES_MODE is {name:?}"))
+                    .with_hint("set it to local, obsidian or wiki")
+            })
+        });
         let layers = [
-            (choice.mode, choice.vault.as_ref().map(|path| env.absolute(path))),
+            (flags.mode, flags.vault.as_ref().map(|path| env.absolute(path))),
             (named_mode.transpose()?, env.var("AGENT_NOTES_VAULT").map(|path| env.absolute(path))),
             (pin.mode, pin.vault.as_ref().map(|path| env.absolute(path))),
             // A relative path in the config cannot mean the working directory, which changes.
@@ -89,7 +88,7 @@ impl Storage {
         let mode = mode.or(state.as_ref().map(|state| state.mode)).unwrap_or(Mode::Local);
         Ok(match (root_for(mode), state) {
             (Some(root), _) => Self { mode, root, nested: false },
-            (None, Some(python::State { vault: Some(root), nested, .. })) => {
+            (None, Some(python::PythonState { vault: Some(root), nested, .. })) => {
                 Self { mode, root, nested }
             }
             (None, _) => Self { mode, root: Self::default_root(env, mode), nested: false },
@@ -117,7 +116,7 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn resolve(env: &Env, settings: &Settings, choice: &Choice) -> Result<Self> {
+    pub fn resolve(env: &Env, settings: &Settings, flags: &Flags) -> Result<Self> {
         let repository = Repository::of(env);
         let fixed = |name: &str, reason| Project {
             name: name.to_owned(),
@@ -125,10 +124,10 @@ impl Scope {
             record: None,
             claim: None,
         };
-        if let Some(dir) = &choice.dir {
+        if let Some(dir) = &flags.dir {
             let folder = env.absolute(dir);
             let mode =
-                choice.mode.unwrap_or(if is_wiki(&folder) { Mode::Wiki } else { Mode::Obsidian });
+                flags.mode.unwrap_or(if is_wiki(&folder) { Mode::Wiki } else { Mode::Obsidian });
             // A project's folder, and any below it, shares the lock of its vault, by whichever path it is reached.
             let vault_of = |folder: &Path| {
                 let project = folder.ancestors().find(|above| is_project_folder(above))?;
@@ -141,23 +140,23 @@ impl Scope {
                 .or_else(|| vault_of(&crate::platform::canonical(&folder).ok()?))
                 .unwrap_or((folder.clone(), folder));
             let name =
-                choice.project.as_deref().or(folder.file_name().and_then(|name| name.to_str()));
+                flags.project.as_deref().or(folder.file_name().and_then(|name| name.to_str()));
             let project = fixed(name.unwrap_or("root"), Reason::Dir);
             return Self::new(&Storage { mode, root, nested: false }, folder, project, repository);
         }
 
         let pin = pin(env, settings, repository.as_ref());
-        let storage = Storage::resolve(env, settings, choice, &pin)?;
+        let storage = Storage::resolve(env, settings, flags, &pin)?;
         let finder = Finder { env, settings, root: &storage.root, repository: repository.as_ref() };
         let named = [
-            (choice.project.as_deref(), Reason::Flag),
+            (flags.project.as_deref(), Reason::Flag),
             (env.var("AGENT_NOTES_PROJECT"), Reason::Environment),
             (pin.project.as_deref(), Reason::Pin),
         ];
         let named = named.into_iter().find_map(|(name, reason)| Some((name?, reason)));
         let root_is_wiki = storage.mode == Mode::Wiki && is_wiki(&storage.root) && named.is_none();
         let mut project = match named {
-            _ if choice.global => fixed(GLOBAL, Reason::Global),
+            _ if flags.global => fixed(GLOBAL, Reason::Global),
             Some((name, reason)) => finder.named(name, reason)?,
             None if storage.mode == Mode::Local => {
                 fixed(&finder.plain_name(), finder.plain_reason())
@@ -165,7 +164,7 @@ impl Scope {
             None if root_is_wiki => fixed(&finder.plain_name(), Reason::PythonTool),
             None => finder.of_python_tool().unwrap_or_else(|| finder.of_directory()),
         };
-        let in_root = !choice.global && (storage.mode == Mode::Local || root_is_wiki);
+        let in_root = !flags.global && (storage.mode == Mode::Local || root_is_wiki);
         if in_root {
             (project.record, project.claim) = (None, None);
         }
@@ -173,7 +172,7 @@ impl Scope {
         let mut scope = Self::new(&storage, folder, project, repository)?;
         scope.makes_root =
             storage.mode == Mode::Local && storage.root == Storage::default_root(env, Mode::Local);
-        if !choice.global {
+        if !flags.global {
             scope.global = path::within(&scope.top, &storage.root.join(GLOBAL));
         }
         Ok(scope)
@@ -193,7 +192,7 @@ impl Scope {
             (path::within(&top, &folder), path::within(&top, obsidian_root))
         else {
             return Err(Error::new(
-                Code::Vault,
+                ErrorKind::Vault,
                 format!("the path {} is not Unicode", folder.display()),
             )
             .with_hint("rename that folder"));
@@ -222,7 +221,7 @@ impl Scope {
             [place, &self.folder].into_iter().find(|path| path.exists() && !path.is_dir())
         {
             let message = format!("the {what} {} is not a folder", file.display());
-            return Err(Error::new(Code::Vault, message)
+            return Err(Error::new(ErrorKind::Vault, message)
                 .with_hint("name a folder instead, or move that file away"));
         }
         if place.exists() || self.makes_root {
@@ -233,7 +232,7 @@ impl Scope {
         } else {
             "if it is on another drive, mount that; `agent-notes memory init` creates it; `agent-notes install --reconfigure` picks another"
         };
-        Err(Error::new(Code::Vault, format!("the {what} {} does not exist", place.display()))
+        Err(Error::new(ErrorKind::Vault, format!("the {what} {} does not exist", place.display()))
             .with_hint(hint))
     }
 

@@ -9,7 +9,7 @@ use toml_edit::{DocumentMut, Item, Table};
 
 use super::Mode;
 use crate::env::Env;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text::{closest, comma_list};
 
 /// What `config get` and `config set` know, besides `lint.RULE`.
@@ -44,7 +44,7 @@ pub struct Settings {
     pub project_from: ProjectFrom,
     pub exclude: Vec<String>,
     pub llm: Llm,
-    pub search: Search,
+    pub search: SearchSettings,
     pub sync: Sync,
     #[serde(flatten)]
     pub upkeep: super::Upkeep,
@@ -89,13 +89,13 @@ impl Default for Llm {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Search {
+pub struct SearchSettings {
     pub semantic: bool,
     pub semantic_weight: f64,
     pub model: String,
 }
 
-impl Default for Search {
+impl Default for SearchSettings {
     fn default() -> Self {
         Self {
             semantic: false,
@@ -271,6 +271,6 @@ fn read(path: &Path) -> Result<String> {
 }
 
 fn broken(path: &Path, cause: &str) -> Error {
-    Error::new(Code::Config, format!("{} is not valid: {cause}", path.display()))
+    Error::new(ErrorKind::Config, format!("{} is not valid: {cause}", path.display()))
         .with_hint("mend that line, or move the file away and run `agent-notes install`")
 }

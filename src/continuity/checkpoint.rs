@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::{age, clean, clean_all, of_kind, put_last, required, sections};
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::{self, Field};
 use crate::note::{Kind, Note};
 use crate::text::{date, fold, one_line, same_name, shorten};
-use crate::vault::fingerprint::{Fingerprint, State};
+use crate::vault::fingerprint::{FileState, Fingerprint};
 use crate::vault::{Entry, Vault};
 use crate::write::{Action, Done, NewNote, filing, transact};
 
@@ -34,7 +34,7 @@ pub struct Request {
 }
 
 #[derive(Serialize)]
-pub struct Saved {
+pub struct CheckpointSaved {
     pub path: PathBuf,
     pub action: Action,
 }
@@ -65,19 +65,19 @@ pub struct Resumed {
     pub decisions: Vec<String>,
     pub context: Option<String>,
     pub next: Vec<String>,
-    pub files: Vec<File>,
+    pub files: Vec<WatchedFile>,
     /// The verbosity's share of the note, as markdown. In full it has what a person added, too.
     pub text: String,
 }
 
 #[derive(Serialize)]
-pub struct File {
+pub struct WatchedFile {
     /// From the top of the repository.
     pub path: String,
-    pub state: State,
+    pub state: FileState,
 }
 
-pub fn save(context: &Context, request: &Request) -> Result<Done<Saved>> {
+pub fn save(context: &Context, request: &Request) -> Result<Done<CheckpointSaved>> {
     let title = required(context, "title", &request.title)?;
     let (mut prints, mut files) = (Vec::new(), Vec::new());
     for (path, what) in &request.files {
@@ -105,12 +105,12 @@ pub fn save(context: &Context, request: &Request) -> Result<Done<Saved>> {
     transact(context, Some(&format!("checkpoint {}", shorten(&title, 60))), |draft| {
         let path = filing::create(draft, &note)?;
         put_last(draft, &path)?;
-        Ok(Saved { path: draft.vault.absolute(&path), action: Action::Created })
+        Ok(CheckpointSaved { path: draft.vault.absolute(&path), action: Action::Created })
     })
 }
 
 /// Closes the checkpoints of this very title, or else the newest that it fits and its namesakes.
-pub fn close(context: &Context, title: &str) -> Result<Done<Saved>> {
+pub fn close(context: &Context, title: &str) -> Result<Done<CheckpointSaved>> {
     transact(context, Some("checkpoint --done"), |draft| {
         let titled =
             of_kind(&draft.vault, Kind::Checkpoint).filter(|note| same_name(note.title(), title));
@@ -122,7 +122,7 @@ pub fn close(context: &Context, title: &str) -> Result<Done<Saved>> {
         for path in &paths {
             draft.set(path, "status", &Field::text("done"))?;
         }
-        Ok(Saved {
+        Ok(CheckpointSaved {
             path,
             action: if paths.is_empty() { Action::Unchanged } else { Action::Updated },
         })
@@ -172,7 +172,7 @@ fn find<'a>(vault: &'a Vault, title: Option<&str>) -> Result<&'a Entry> {
             None => "`agent-notes memory checkpoint TITLE --next STEP` saves one".into(),
         };
         Error::new(
-            Code::NotFound,
+            ErrorKind::NotFound,
             format!("there is {what} in project {}", vault.scope.project.name),
         )
         .with_hint(hint)
@@ -191,7 +191,7 @@ fn read(vault: &Vault, entry: &Entry, verbosity: Verbosity) -> Result<Resumed> {
         sections::body(&parts.map(|(name, least)| (name, part(name, least).unwrap_or_default())));
     // One that `add` wrote, or a person rewrote, has none of our sections.
     let is_free_form = parts.iter().all(|(name, _)| sections::read(&note, name).is_none());
-    let file = |print: Fingerprint| File { state: print.state(context), path: print.path };
+    let file = |print: Fingerprint| WatchedFile { state: print.state(context), path: print.path };
     Ok(Resumed {
         path: vault.absolute(&entry.path),
         title: entry.title().to_owned(),

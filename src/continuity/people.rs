@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{put_last, required, sections};
 use crate::config::{Context, person};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::{self, Field};
 use crate::note::standing::{self, DEFAULT_PERSONA, USUAL};
 use crate::note::{Kind, Note};
@@ -37,7 +37,7 @@ pub struct Fact {
 }
 
 #[derive(Serialize)]
-pub struct Memory {
+pub struct KnownFact {
     pub path: PathBuf,
     pub content: String,
     pub kind: String,
@@ -47,7 +47,7 @@ pub struct Memory {
 #[derive(Serialize)]
 pub struct Stored {
     #[serde(flatten)]
-    pub memory: Memory,
+    pub memory: KnownFact,
     pub action: Action,
     /// Earlier facts that it clashes with or repeats in other words. They are kept too.
     pub conflicts: Vec<Clash>,
@@ -56,7 +56,7 @@ pub struct Stored {
 #[derive(Serialize)]
 pub struct Clash {
     pub path: PathBuf,
-    pub kind: english::Conflict,
+    pub kind: english::Relation,
     pub content: String,
 }
 
@@ -67,7 +67,7 @@ pub struct Remembered {
 
 #[derive(Serialize)]
 pub struct Recalled {
-    pub memories: Vec<Memory>,
+    pub memories: Vec<KnownFact>,
 }
 
 impl Recalled {
@@ -145,8 +145,8 @@ pub fn content(note: &Note) -> String {
     if text.is_empty() { title().unwrap_or_default() } else { text }
 }
 
-fn describe(vault: &Vault, entry: &Entry, text: &str) -> Memory {
-    Memory {
+fn describe(vault: &Vault, entry: &Entry, text: &str) -> KnownFact {
+    KnownFact {
         path: vault.absolute(&entry.path),
         content: content(&Note::parse(text)),
         kind: entry.property("kind").unwrap_or(DEFAULT_KIND).to_owned(),
@@ -168,7 +168,7 @@ fn checked(context: &Context, fact: &Fact) -> Result<Fact> {
 fn extract(context: &Context, exchange: &str) -> Result<Vec<Fact>> {
     let answer = llm::ask(context, EXTRACT, exchange)?;
     let bad = |cause: String| {
-        Error::new(Code::Model, format!("the model's answer is not a list of facts: {cause}"))
+        Error::new(ErrorKind::Model, format!("the model's answer is not a list of facts: {cause}"))
             .with_hint("nothing was stored; try again, or give the fact as text")
     };
     let facts: Vec<Fact> = serde_json::from_str(llm::unfence(&answer)).map_err(|cause| {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{clean, of_kind, put_last, required, sections};
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::Field;
 use crate::note::{Kind, Note};
 use crate::text::{date, path, same_name, shorten, slug};
@@ -29,14 +29,14 @@ pub struct Request {
 }
 
 #[derive(Serialize)]
-pub struct Saved {
+pub struct PlanSaved {
     #[serde(flatten)]
     pub plan: Plan,
     pub action: Action,
 }
 
 #[derive(Serialize)]
-pub struct Shown {
+pub struct PlanShown {
     pub plan: Option<Plan>,
 }
 
@@ -51,20 +51,20 @@ pub struct Plan {
 }
 
 /// The plan with this title, or else the active one, if there is one.
-pub fn show(context: &Context, title: Option<&str>) -> Result<Shown> {
+pub fn show(context: &Context, title: Option<&str>) -> Result<PlanShown> {
     let vault = Vault::open(context)?;
     let entry = match title {
         Some(title) => Some(titled(&vault, title).ok_or_else(|| missing(context, Some(title)))?),
         None => active(&vault, |_| true),
     };
-    Ok(Shown {
+    Ok(PlanShown {
         plan: entry
             .map(|entry| Ok::<_, Error>(describe(&vault, entry, &vault.text(&entry.path)?)))
             .transpose()?,
     })
 }
 
-pub fn save(context: &Context, request: &Request) -> Result<Done<Saved>> {
+pub fn save(context: &Context, request: &Request) -> Result<Done<PlanSaved>> {
     let title =
         request.title.as_deref().map(|title| required(context, "title", title)).transpose()?;
     let progress =
@@ -88,7 +88,7 @@ pub fn save(context: &Context, request: &Request) -> Result<Done<Saved>> {
         };
         let is_revisable = |plan: &&Entry| {
             !plan.card.standing.closed
-                && (!context.choice.automatic || is_own(plan))
+                && (!context.flags.automatic || is_own(plan))
                 && (plan.property("branch").is_none() || is_on(plan, branch(context).as_deref()))
         };
         let found =
@@ -122,7 +122,7 @@ pub fn save(context: &Context, request: &Request) -> Result<Done<Saved>> {
             draft.link_from_session(&path)?;
             draft.log("plan", &plan.title, &[(action.name(), &path)])?;
         }
-        Ok(Saved { plan, action })
+        Ok(PlanSaved { plan, action })
     })
 }
 
@@ -179,8 +179,11 @@ fn titled<'a>(vault: &'a Vault, title: &str) -> Option<&'a Entry> {
 
 fn missing(context: &Context, title: Option<&str>) -> Error {
     let what = title.map_or("no open plan".into(), |title| format!("no plan called {title:?}"));
-    Error::new(Code::NotFound, format!("there is {what} in project {}", context.scope.project.name))
-        .with_hint("`agent-notes memory plan TITLE BODY` starts one")
+    Error::new(
+        ErrorKind::NotFound,
+        format!("there is {what} in project {}", context.scope.project.name),
+    )
+    .with_hint("`agent-notes memory plan TITLE BODY` starts one")
 }
 
 fn describe(vault: &Vault, entry: &Entry, text: &str) -> Plan {

@@ -52,7 +52,7 @@ pub struct Profile {
 }
 
 #[derive(Serialize)]
-pub struct Saved {
+pub struct ProfileSaved {
     pub path: PathBuf,
 }
 
@@ -71,7 +71,7 @@ pub fn show(context: &Context) -> Result<Profile> {
     let (name, role, timezone) = (take("name"), take("role"), take("timezone"));
     let mut preferences: Vec<Preference> = Vec::new();
     // Preference notes are about the person at the keyboard.
-    if context.choice.user.is_none() {
+    if context.flags.user.is_none() {
         let root = path::within(&scope.top, &scope.root).filter(|_| !scope.is_plain());
         let vault = Vault::open_with(
             context,
@@ -98,7 +98,7 @@ pub fn show(context: &Context) -> Result<Profile> {
 }
 
 /// Sets each key. An empty value removes it.
-pub fn set(context: &Context, pairs: &[(String, String)]) -> Result<Done<Saved>> {
+pub fn set(context: &Context, pairs: &[(String, String)]) -> Result<Done<ProfileSaved>> {
     let pairs: Vec<(String, String)> =
         pairs.iter().map(|(key, value)| checked(context, key, value)).collect::<Result<_>>()?;
     transact(context, Some("profile"), |draft| {
@@ -137,7 +137,7 @@ pub fn set(context: &Context, pairs: &[(String, String)]) -> Result<Done<Saved>>
                 }
             })?;
         }
-        Ok(Saved { path: draft.vault.absolute(&path) })
+        Ok(ProfileSaved { path: draft.vault.absolute(&path) })
     })
 }
 

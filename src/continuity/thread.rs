@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::preference::{self, Stated};
 use super::{clean, clean_all, of_kind, put_last, required, sections};
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::{self, Field};
 use crate::note::{Kind, Note, RELATED};
 use crate::text::date::{self, DAY};
@@ -75,7 +75,7 @@ pub struct Thread {
 }
 
 #[derive(Serialize)]
-pub struct Saved {
+pub struct ThreadSaved {
     /// Of the entry, or of the thread's own note if no entry was written.
     pub path: PathBuf,
     pub thread: Thread,
@@ -83,7 +83,7 @@ pub struct Saved {
 }
 
 #[derive(Serialize)]
-pub struct Shown {
+pub struct ThreadShown {
     #[serde(flatten)]
     pub thread: Thread,
     /// The oldest first.
@@ -98,18 +98,18 @@ pub struct Said {
 }
 
 #[derive(Serialize)]
-pub struct Listed {
+pub struct Threads {
     pub threads: Vec<Thread>,
 }
 
-pub fn list(context: &Context) -> Result<Listed> {
+pub fn list(context: &Context) -> Result<Threads> {
     let vault = Vault::open(context)?;
     let mut all: Vec<&Entry> = threads(&vault).collect();
     all.sort_by_key(|thread| (Tier::of(context, thread), Reverse(thread.recency())));
-    Ok(Listed { threads: all.into_iter().map(|thread| describe(&vault, thread)).collect() })
+    Ok(Threads { threads: all.into_iter().map(|thread| describe(&vault, thread)).collect() })
 }
 
-pub fn show(context: &Context, name: &str) -> Result<Shown> {
+pub fn show(context: &Context, name: &str) -> Result<ThreadShown> {
     let vault = Vault::open(context)?;
     let thread = find(&vault, name).ok_or_else(|| missing(&vault, name))?;
     let said = |entry: &Entry| {
@@ -117,10 +117,10 @@ pub fn show(context: &Context, name: &str) -> Result<Shown> {
         Ok(Said { path: vault.absolute(&entry.path), name: entry.stem().to_owned(), text })
     };
     let entries = entries(&vault, &thread.path).into_iter().map(said).collect::<Result<_>>()?;
-    Ok(Shown { thread: describe(&vault, thread), entries })
+    Ok(ThreadShown { thread: describe(&vault, thread), entries })
 }
 
-pub fn save(context: &Context, request: &Request) -> Result<Done<Saved>> {
+pub fn save(context: &Context, request: &Request) -> Result<Done<ThreadSaved>> {
     let name = required(context, "slug", &request.slug)?;
     let topic =
         request.topic.as_deref().map(|topic| required(context, "topic", topic)).transpose()?;
@@ -173,7 +173,7 @@ pub fn save(context: &Context, request: &Request) -> Result<Done<Saved>> {
         }
         refresh_tiers(draft)?;
         let thread = describe(&draft.vault, draft.note(&own)?);
-        Ok(Saved { path: draft.vault.absolute(&written), thread, preferences })
+        Ok(ThreadSaved { path: draft.vault.absolute(&written), thread, preferences })
     })
 }
 
@@ -275,7 +275,7 @@ fn missing(vault: &Vault, name: &str) -> Error {
     let guess = closest(name, threads(vault).map(|thread| (slug_of(thread), slug_of(thread))));
     let guess = guess.map(|slug| format!("did you mean {slug}? ")).unwrap_or_default();
     Error::new(
-        Code::NotFound,
+        ErrorKind::NotFound,
         format!("there is no thread {name:?} in project {}", vault.scope.project.name),
     )
     .with_hint(format!(

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Encoder, FILES};
 use crate::config::Context;
 use crate::env::Env;
-use crate::error::{At, Code, Error, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::store::file;
 
 const LARGEST_FILE: u64 = 2 << 30;
@@ -25,9 +25,9 @@ pub fn encoder(context: &Context) -> Result<Encoder> {
     let folder = env.cache_dir.join("models").join(model.replace('/', "--"));
     for name in FILES.iter().filter(|name| !folder.join(name).exists()) {
         // A hook has no time to wait for a download.
-        if context.choice.automatic || env.var("HF_HUB_OFFLINE").is_some_and(|value| value != "0") {
+        if context.flags.automatic || env.var("HF_HUB_OFFLINE").is_some_and(|value| value != "0") {
             return Err(Error::new(
-                Code::Model,
+                ErrorKind::Model,
                 format!("the model {model} is not downloaded yet"),
             ));
         }
@@ -43,7 +43,7 @@ pub fn encoder(context: &Context) -> Result<Encoder> {
 
 fn download(env: &Env, url: &str, to: &Path) -> Result<()> {
     let failed = |cause: String| {
-        Error::new(Code::Model, format!("cannot fetch {url}: {cause}"))
+        Error::new(ErrorKind::Model, format!("cannot fetch {url}: {cause}"))
             .with_hint("set search.model to a folder that holds the model")
     };
     let response = crate::source::http::agent(env, url)?

@@ -20,7 +20,7 @@ use serde::Deserialize;
 use weights::Weights;
 use wordpiece::WordPiece;
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 const CONFIG: &str = "config.json";
 const TOKENIZER: &str = "tokenizer.json";
@@ -126,7 +126,7 @@ impl JsonFile {
 fn unreadable(path: &Path, cause: &io::Error) -> Error {
     match cause.kind() {
         io::ErrorKind::NotFound => {
-            Error::new(Code::Model, format!("the model file {} is missing", path.display()))
+            Error::new(ErrorKind::Model, format!("the model file {} is missing", path.display()))
                 .with_hint(format!("a model folder holds {}", FILES.join(", ")))
         }
         io::ErrorKind::UnexpectedEof => cut_off(path),
@@ -139,11 +139,11 @@ fn cut_off(path: &Path) -> Error {
 }
 
 fn damaged(path: &Path, why: impl Display) -> Error {
-    Error::new(Code::Model, format!("the model file {} is damaged: {why}", path.display()))
+    Error::new(ErrorKind::Model, format!("the model file {} is damaged: {why}", path.display()))
         .with_hint("delete the model's files and download them again")
 }
 
 fn unsupported(path: &Path, why: impl Display) -> Error {
-    Error::new(Code::Model, format!("the model in {} is not supported: {why}", path.display()))
+    Error::new(ErrorKind::Model, format!("the model in {} is not supported: {why}", path.display()))
         .with_hint("use a BERT sentence model, such as sentence-transformers/all-MiniLM-L6-v2")
 }

@@ -4,12 +4,12 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::reading::{Change, Claim, Key, Kind, Polarity, Role, Term, Text};
+use super::reading::{Clause, ClauseWord, Key, Novelty, Polarity, Text, WordKind, WordRole};
 
 /// How a new note bears on an older one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Conflict {
+pub enum Relation {
     /// It states the same fact again.
     Overlap,
     /// It gives the same subject another number, name or polarity.
@@ -18,7 +18,7 @@ pub enum Conflict {
     Supersession,
 }
 
-impl Conflict {
+impl Relation {
     pub fn name(self) -> &'static str {
         match self {
             Self::Overlap => "overlap",
@@ -29,10 +29,10 @@ impl Conflict {
 }
 
 /// Compares the openings of two notes, then the details of those that share a topic.
-pub fn conflict(old: &Text, new: &Text) -> Option<Conflict> {
+pub fn conflict(old: &Text, new: &Text) -> Option<Relation> {
     let leads = Pair::new(old, &old.lead, new, &new.lead);
     if leads.supersedes() {
-        return Some(Conflict::Supersession);
+        return Some(Relation::Supersession);
     }
     if leads.swaps_subject() {
         return None;
@@ -43,9 +43,9 @@ pub fn conflict(old: &Text, new: &Text) -> Option<Conflict> {
     let one_topic = twins || share(titled, old.title.terms.len().max(new.title.terms.len())) >= 0.6;
     if leads.contradicts() || (one_topic && details_contradict(old, new)) {
         let changed = new.lead.change.max(new.title.change) > old.lead.change;
-        return Some(if changed { Conflict::Supersession } else { Conflict::Contradiction });
+        return Some(if changed { Relation::Supersession } else { Relation::Contradiction });
     }
-    (twins || leads.overlaps()).then_some(Conflict::Overlap)
+    (twins || leads.overlaps()).then_some(Relation::Overlap)
 }
 
 /// Whether a sentence of `old` is gone, and `new` has it with another value or polarity.
@@ -61,7 +61,7 @@ fn details_contradict(old: &Text, new: &Text) -> bool {
 }
 
 /// Sentences by their terms other than values. `None` where several fit, as a table's rows do.
-fn frames(text: &Text) -> HashMap<Key, Option<&Claim>> {
+fn frames(text: &Text) -> HashMap<Key, Option<&Clause>> {
     let mut frames = HashMap::default();
     for sentence in &text.sentences {
         let keys = sentence.terms.iter().filter(|term| !term.is_value()).map(|term| term.key);
@@ -79,16 +79,17 @@ fn share(part: usize, whole: usize) -> f64 {
 
 /// One note's claim, with its distinct terms sorted by whether the other note's has them.
 struct Side<'a> {
-    title: &'a Claim,
-    claim: &'a Claim,
-    shared: Vec<Term>,
-    own: Vec<Term>,
+    title: &'a Clause,
+    claim: &'a Clause,
+    shared: Vec<ClauseWord>,
+    own: Vec<ClauseWord>,
 }
 
 impl<'a> Side<'a> {
-    fn new(title: &'a Claim, claim: &'a Claim, other: [&Claim; 2]) -> Self {
-        let first =
-            |&(at, term): &(usize, &Term)| claim.terms[..at].iter().all(|t| t.key != term.key);
+    fn new(title: &'a Clause, claim: &'a Clause, other: [&Clause; 2]) -> Self {
+        let first = |&(at, term): &(usize, &ClauseWord)| {
+            claim.terms[..at].iter().all(|t| t.key != term.key)
+        };
         let distinct = claim.terms.iter().enumerate().filter(first).map(|(_, term)| *term);
         let (shared, own) =
             distinct.partition(|term| other.iter().any(|claim| claim.has(term.key)));
@@ -99,7 +100,7 @@ impl<'a> Side<'a> {
         share(self.shared.len(), self.shared.len() + self.own.len())
     }
 
-    fn owns(&self, kind: Kind) -> bool {
+    fn owns(&self, kind: WordKind) -> bool {
         self.own.iter().any(|term| term.kind == kind)
     }
 
@@ -107,7 +108,7 @@ impl<'a> Side<'a> {
         self.own
             .iter()
             .filter(|term| {
-                !term.is_value() && (term.role != Role::Means || term.kind == Kind::Scope)
+                !term.is_value() && (term.role != WordRole::Means || term.kind == WordKind::Scope)
             })
             .count()
     }
@@ -120,11 +121,12 @@ impl<'a> Side<'a> {
     /// The neighbours of each term that tells this note's subject from the other's.
     fn own_subjects(&self) -> impl Iterator<Item = [Option<Key>; 2]> {
         let terms = &self.claim.terms;
-        let telling = move |&(_, term): &(usize, &Term)| {
-            let titled =
-                term.kind == Kind::Plain && term.role != Role::Means && self.title.has(term.key);
-            (titled || term.role == Role::Subject)
-                && term.kind != Kind::Number
+        let telling = move |&(_, term): &(usize, &ClauseWord)| {
+            let titled = term.kind == WordKind::Plain
+                && term.role != WordRole::Means
+                && self.title.has(term.key);
+            (titled || term.role == WordRole::Subject)
+                && term.kind != WordKind::Number
                 && self.own.iter().any(|own| own.key == term.key)
         };
         let key = |at: usize| terms.get(at).map(|term| term.key);
@@ -137,7 +139,7 @@ impl<'a> Side<'a> {
 
     /// Whether this side denies something that the other only affirms.
     fn denies(&self, other: &Self) -> bool {
-        let denied = |term: &&Term| {
+        let denied = |term: &&ClauseWord| {
             !term.aside && matches!(term.polarity, Polarity::Denied | Polarity::Rejected)
         };
         self.claim.terms.iter().filter(denied).any(|term| {
@@ -157,7 +159,7 @@ struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    fn new(old: &'a Text, before: &'a Claim, new: &'a Text, after: &'a Claim) -> Self {
+    fn new(old: &'a Text, before: &'a Clause, new: &'a Text, after: &'a Clause) -> Self {
         Self {
             old: Side::new(&old.title, before, [&new.title, after]),
             new: Side::new(&new.title, after, [&old.title, before]),
@@ -181,10 +183,12 @@ impl<'a> Pair<'a> {
         };
         let titled = |side: &Side| {
             side.own.iter().any(|term| {
-                term.role == Role::Subject && term.kind == Kind::Plain && side.title.has(term.key)
+                term.role == WordRole::Subject
+                    && term.kind == WordKind::Plain
+                    && side.title.has(term.key)
             })
         };
-        self.both(|side| side.owns(Kind::Scope))
+        self.both(|side| side.owns(WordKind::Scope))
             || self.both(titled)
             || (self.old.own_subjects().any(parallel) && !self.swaps_actor())
     }
@@ -195,7 +199,9 @@ impl<'a> Pair<'a> {
         self.old.title.terms.iter().any(|term| self.new.title.has(term.key))
             && self.both(|side| match (&side.own[..], side.claim.terms.first()) {
                 ([only], Some(first)) => {
-                    only.key == first.key && !side.title.has(only.key) && only.kind != Kind::Scope
+                    only.key == first.key
+                        && !side.title.has(only.key)
+                        && only.kind != WordKind::Scope
                 }
                 _ => false,
             })
@@ -211,12 +217,12 @@ impl<'a> Pair<'a> {
 
     fn values_differ(&self) -> bool {
         let chosen = |side: &Side| {
-            side.own.iter().any(|term| term.kind == Kind::Name || term.role == Role::Means)
+            side.own.iter().any(|term| term.kind == WordKind::Name || term.role == WordRole::Means)
         };
-        self.both(|side| side.owns(Kind::Number))
+        self.both(|side| side.owns(WordKind::Number))
             || (self.both(chosen)
-                && (self.old.owns(Kind::Name)
-                    || self.new.owns(Kind::Name)
+                && (self.old.owns(WordKind::Name)
+                    || self.new.owns(WordKind::Name)
                     || self.both(|side| side.own.len() == 1)))
     }
 
@@ -225,10 +231,10 @@ impl<'a> Pair<'a> {
         let one_frame = 2 * old.min(new) <= self.shared() && old.max(new) <= self.shared() + 1;
         // Another name or topic with another number is another thing: "Node 20", "Python 3.12".
         let other_thing = self.both(|side| {
-            side.owns(Kind::Number)
+            side.owns(WordKind::Number)
                 && side.own.iter().any(|term| {
-                    term.kind == Kind::Name
-                        || (term.kind == Kind::Plain && side.title.has(term.key))
+                    term.kind == WordKind::Name
+                        || (term.kind == WordKind::Plain && side.title.has(term.key))
                 })
         });
         let enough =
@@ -237,7 +243,7 @@ impl<'a> Pair<'a> {
             && one_frame
             && !other_thing
             && !self.both(|side| {
-                side.has_own_topic() && side.own.iter().all(|term| term.role != Role::Means)
+                side.has_own_topic() && side.own.iter().all(|term| term.role != WordRole::Means)
             })
             && (self.values_differ() || self.opposed() || self.swaps_actor())
     }
@@ -245,27 +251,27 @@ impl<'a> Pair<'a> {
     fn supersedes(&self) -> bool {
         let change = self.new.claim.change.max(self.new.title.change);
         let told = self.old.claim.change.max(self.old.title.change);
-        let news = self.new.own.iter().any(Term::is_value);
-        if change == Change::None
+        let news = self.new.own.iter().any(ClauseWord::is_value);
+        if change == Novelty::None
             || (told >= change && !news)
-            || self.both(|side| side.owns(Kind::Scope))
+            || self.both(|side| side.owns(WordKind::Scope))
         {
             return false;
         }
-        let ended = |term: &Term| term.role == Role::Ended && term.kind == Kind::Name;
+        let ended = |term: &ClauseWord| term.role == WordRole::Ended && term.kind == WordKind::Name;
         if self.new.shared.iter().any(ended)
-            && self.new.own.iter().all(|term| term.role != Role::Subject)
+            && self.new.own.iter().all(|term| term.role != WordRole::Subject)
         {
             return true;
         }
-        let former = |term: &Term| term.role == Role::Former;
-        let keeps_value = self.old.shared.iter().any(Term::is_value);
+        let former = |term: &ClauseWord| term.role == WordRole::Former;
+        let keeps_value = self.old.shared.iter().any(ClauseWord::is_value);
         let names_former = self.new.shared.iter().any(|term| former(term) && term.is_value());
         // "We moved from Yarn to pnpm" agrees with "We use pnpm".
         let leaves_another = self.new.own.iter().any(|term| former(term) && term.is_value());
         if leaves_another
             && !names_former
-            && !self.old.own.iter().any(Term::is_value)
+            && !self.old.own.iter().any(ClauseWord::is_value)
             && keeps_value
         {
             return false;
@@ -286,7 +292,7 @@ impl<'a> Pair<'a> {
             || self.opposed()
             || (keeps_value && news)
             || self.new.shared.iter().any(former);
-        about_it && !elsewhere && (change == Change::Stated || differs)
+        about_it && !elsewhere && (change == Novelty::Stated || differs)
     }
 
     fn overlaps(&self) -> bool {
@@ -295,17 +301,17 @@ impl<'a> Pair<'a> {
         (self.shared() >= 3 || (self.shared() == 2 && old.min(new) >= 0.6 && old.max(new) == 1.0))
             && old.max(new) >= needed
             && old.min(new) >= 0.3
-            && !self.both(|side| side.owns(Kind::Number))
-            && !self.both(|side| side.owns(Kind::Name) && side.coverage() < 0.6)
+            && !self.both(|side| side.owns(WordKind::Number))
+            && !self.both(|side| side.owns(WordKind::Name) && side.coverage() < 0.6)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Conflict::*;
+    use super::Relation::*;
     use super::*;
 
-    fn judge(old: &str, new: &str) -> Option<Conflict> {
+    fn judge(old: &str, new: &str) -> Option<Relation> {
         conflict(&Text::new(old, old), &Text::new(new, new))
     }
 

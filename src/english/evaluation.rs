@@ -85,7 +85,7 @@ proptest! {
     #[test]
     fn judgements_are_consistent_on_any_text(a in any_text(), b in any_text()) {
         let note = Text::new(&a, &b);
-        prop_assert!(matches!(conflict(&note, &note), None | Some(Conflict::Overlap)));
+        prop_assert!(matches!(conflict(&note, &note), None | Some(Relation::Overlap)));
         prop_assert!(!(restates(&a, &b) && negates(&a, &b)));
         prop_assert!(!negates(&a, &a));
         prop_assert!(same_statement(&a, &a));

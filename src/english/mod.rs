@@ -14,7 +14,7 @@ mod similar;
 mod statement;
 
 pub use self::capture::{Capture, CaptureKind, captures};
-pub use self::conflict::{Conflict, conflict};
+pub use self::conflict::{Relation, conflict};
 pub use self::known_tags::known_tags;
 pub use self::reading::Text;
 pub use self::restating::{negates, restates};

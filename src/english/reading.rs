@@ -22,7 +22,7 @@ pub fn key(stem: &str) -> Key {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum WordKind {
     Plain,
     Number,
     Name,
@@ -41,18 +41,18 @@ pub enum Polarity {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Term {
+pub struct ClauseWord {
     pub key: Key,
-    pub kind: Kind,
+    pub kind: WordKind,
     pub polarity: Polarity,
-    pub role: Role,
+    pub role: WordRole,
     /// In a reason or a condition, which the sentence does not assert.
     pub aside: bool,
 }
 
 /// What the place of a term says about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum WordRole {
     /// It opens the sentence, or follows "for".
     Subject,
     /// It follows "with", "uses" or the like.
@@ -64,15 +64,15 @@ pub enum Role {
     Other,
 }
 
-impl Term {
+impl ClauseWord {
     pub fn is_value(&self) -> bool {
-        matches!(self.kind, Kind::Number | Kind::Name)
+        matches!(self.kind, WordKind::Number | WordKind::Name)
     }
 }
 
 /// How plainly a text says that something has changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Change {
+pub enum Novelty {
     #[default]
     None,
     Hinted,
@@ -81,12 +81,12 @@ pub enum Change {
 
 /// The terms of a sentence or a few, in order.
 #[derive(Clone, Debug, Default)]
-pub struct Claim {
-    pub terms: Vec<Term>,
-    pub change: Change,
+pub struct Clause {
+    pub terms: Vec<ClauseWord>,
+    pub change: Novelty,
 }
 
-impl Claim {
+impl Clause {
     pub fn has(&self, key: Key) -> bool {
         self.terms.iter().any(|term| term.key == key)
     }
@@ -100,14 +100,14 @@ impl Claim {
             .any(|word| word.written.len() > 3 && word.written.starts_with(char::is_lowercase))
             || words.len() < 3;
         let mut claim = Self::default();
-        let (mut polarity, mut role) = (Polarity::Affirmed, Role::Subject);
+        let (mut polarity, mut role) = (Polarity::Affirmed, WordRole::Subject);
         let (mut comparing, mut aside) = (false, false);
         for (at, word) in words.iter().enumerate() {
             claim.change = claim.change.max(change(&words, at));
             if let [only] = &mut claim.terms[..]
                 && phrase::phrase(&words[at..], ENDED).is_some()
             {
-                only.role = Role::Ended;
+                only.role = WordRole::Ended;
             }
             let folded = &*word.folded;
             let subordinate =
@@ -132,8 +132,8 @@ impl Claim {
                     (true, Polarity::Affirmed) => Polarity::Denied,
                     _ => polarity,
                 };
-                claim.terms.push(Term { key, kind, polarity: own, role, aside });
-                role = Role::Other;
+                claim.terms.push(ClauseWord { key, kind, polarity: own, role, aside });
+                role = WordRole::Other;
                 if polarity == Polarity::Denied {
                     polarity = Polarity::Shaded;
                 }
@@ -160,33 +160,33 @@ fn turn(words: &[Word], at: usize, comparing: bool) -> Option<Polarity> {
 }
 
 /// The role that the word at `at` gives to the next term.
-fn role_after(words: &[Word], at: usize) -> Option<Role> {
+fn role_after(words: &[Word], at: usize) -> Option<WordRole> {
     let before = words[..at].last().map_or("", |word| &word.folded);
     // "The branch is main" gives a value; "the branch is protected" does not.
     let noun_ends = || matches!(&words[at + 1..], [last] if !["ed", "ing", "le"].iter().any(|end| last.folded.ends_with(end)));
     match (before, &*words[at].folded) {
-        (_, "for") => Some(Role::Subject),
-        (_, "with" | "use" | "uses" | "using" | "via" | "through" | "by") => Some(Role::Means),
-        (_, "is") if noun_ends() => Some(Role::Means),
+        (_, "for") => Some(WordRole::Subject),
+        (_, "with" | "use" | "uses" | "using" | "via" | "through" | "by") => Some(WordRole::Means),
+        (_, "is") if noun_ends() => Some(WordRole::Means),
         (_, "from" | "replace" | "replaced" | "replaces" | "dropped" | "left")
         | ("instead", "of")
-        | ("moved" | "migrated" | "switched", "off") => Some(Role::Former),
+        | ("moved" | "migrated" | "switched", "off") => Some(WordRole::Former),
         _ => None,
     }
 }
 
 /// The key and kind of a word that carries meaning, and whether it means the key's opposite.
-fn meaning(words: &[Word], at: usize, cased: bool) -> Option<(Key, Kind, bool)> {
+fn meaning(words: &[Word], at: usize, cased: bool) -> Option<(Key, WordKind, bool)> {
     let word = &words[at];
     let folded = &*word.folded;
     let digits = folded.strip_prefix('v').unwrap_or(folded);
     if digits.starts_with(char::is_numeric) {
         let sign = if word.gap.ends_with(" -") { "-" } else { "" };
-        return Some((key(&[sign, &digits.replace(',', "")].concat()), Kind::Number, false));
+        return Some((key(&[sign, &digits.replace(',', "")].concat()), WordKind::Number, false));
     }
     if folded == "one" {
         let counts = words.get(at + 1).is_some_and(|next| !text::is_stop_word(&next.folded));
-        return counts.then(|| (key("1"), Kind::Number, false));
+        return counts.then(|| (key("1"), WordKind::Number, false));
     }
     let before = words[..at].last().map_or("", |word| &word.folded);
     if folded == "off" && matches!(before, "moved" | "migrated" | "switched") {
@@ -204,40 +204,40 @@ fn meaning(words: &[Word], at: usize, cased: bool) -> Option<(Key, Kind, bool)> 
             .chars()
             .skip(1)
             .any(|c| c.is_uppercase() || c.is_numeric() || "_.+#".contains(c));
-    let kind = if named { Kind::Name } else { Kind::Plain };
+    let kind = if named { WordKind::Name } else { WordKind::Plain };
     Some(match sense.or_else(|| lexicon::of_stem(&stem)) {
         Some(Sense::Light | Sense::Negation) => return None,
         Some(Sense::Same(word)) => (key(word), kind, false),
-        Some(Sense::Opposite(word)) => (key(word), Kind::Plain, true),
-        Some(Sense::Number(digits)) => (key(digits), Kind::Number, false),
-        Some(Sense::Scope(word)) => (key(word), Kind::Scope, false),
+        Some(Sense::Opposite(word)) => (key(word), WordKind::Plain, true),
+        Some(Sense::Number(digits)) => (key(digits), WordKind::Number, false),
+        Some(Sense::Scope(word)) => (key(word), WordKind::Scope, false),
         Some(Sense::Unit(word)) if before.starts_with(char::is_numeric) => {
-            (key(word), Kind::Number, false)
+            (key(word), WordKind::Number, false)
         }
-        Some(Sense::Unit(word)) => (key(word), Kind::Plain, false),
-        Some(Sense::Choice) => (key(&stem), Kind::Name, false),
+        Some(Sense::Unit(word)) => (key(word), WordKind::Plain, false),
+        Some(Sense::Choice) => (key(&stem), WordKind::Name, false),
         None => (key(&stem), kind, false),
     })
 }
 
 /// What the word at `at` says about change.
-fn change(words: &[Word], at: usize) -> Change {
+fn change(words: &[Word], at: usize) -> Novelty {
     let then = |pattern| phrase::phrase(&words[at + 1..], pattern).is_some();
     let passive = || at > 0 && words[at - 1].is("is are be been was were being");
-    let stated_if = |stated| if stated { Change::Stated } else { Change::Hinted };
+    let stated_if = |stated| if stated { Novelty::Stated } else { Novelty::Hinted };
     match &*words[at].folded {
         "anymore" | "deprecated" | "obsolete" | "superseded" | "supersedes" | "retired"
         | "replaced" | "renamed" | "switched" | "previously" | "formerly" | "decommissioned"
         | "discontinued" | "abandoned" | "reverted" | "sunset" | "lifted" | "outdated"
-        | "ditched" | "phased" | "withdrawn" | "reversed" => Change::Stated,
-        "no" if then("longer") => Change::Stated,
-        "used" if then("to") && !passive() && !words[at].after_pause() => Change::Stated,
-        "taken" | "took" | "takes" if then("over") => Change::Stated,
-        "favour" | "favor" if then("of") => Change::Stated,
-        "shut" | "turned" | "rolled" if then("down|off|back") => Change::Hinted,
-        "as" if then("of") => Change::Hinted,
-        "going" if then("forward") => Change::Hinted,
-        "left" if at > 0 && words[at - 1].is("we have") => Change::Stated,
+        | "ditched" | "phased" | "withdrawn" | "reversed" => Novelty::Stated,
+        "no" if then("longer") => Novelty::Stated,
+        "used" if then("to") && !passive() && !words[at].after_pause() => Novelty::Stated,
+        "taken" | "took" | "takes" if then("over") => Novelty::Stated,
+        "favour" | "favor" if then("of") => Novelty::Stated,
+        "shut" | "turned" | "rolled" if then("down|off|back") => Novelty::Hinted,
+        "as" if then("of") => Novelty::Hinted,
+        "going" if then("forward") => Novelty::Hinted,
+        "left" if at > 0 && words[at - 1].is("we have") => Novelty::Stated,
         "stopped" | "dropped" | "removed" => {
             stated_if(at == 0 || words[at - 1].is("we been was were"))
         }
@@ -246,18 +246,18 @@ fn change(words: &[Word], at: usize) -> Change {
         | "rewritten" | "ported" | "extended" | "shortened" | "cut" | "went" | "switching"
         | "moving" | "migrating" | "converted" => stated_if(then("* from|off|away")),
         "now" | "today" | "replace" | "replaces" | "ended" | "gone" | "doubled" | "halved"
-        | "updated" => Change::Hinted,
-        _ => Change::None,
+        | "updated" => Novelty::Hinted,
+        _ => Novelty::None,
     }
 }
 
 /// A note, read once so that it can be compared with many.
 #[derive(Clone, Debug)]
 pub struct Text {
-    pub(super) title: Claim,
+    pub(super) title: Clause,
     /// The opening of the body, or the title if there is no body.
-    pub(super) lead: Claim,
-    pub(super) sentences: Vec<Claim>,
+    pub(super) lead: Clause,
+    pub(super) sentences: Vec<Clause>,
     pub(super) keys: HashSet<Key>,
 }
 
@@ -267,7 +267,7 @@ impl Text {
     pub fn new(title: &str, body: &str) -> Self {
         let mut keys = HashSet::default();
         let mut read = |sentence: &str| {
-            let mut claim = Claim::new(sentence, "");
+            let mut claim = Clause::new(sentence, "");
             keys.extend(claim.terms.iter().map(|term| term.key));
             claim.terms.truncate(CLAIM_TERMS);
             claim
@@ -289,7 +289,7 @@ impl Text {
         if sentences.is_empty() {
             sentences.push(title.clone());
         }
-        let mut lead = Claim::default();
+        let mut lead = Clause::default();
         for sentence in &sentences {
             if !lead.terms.is_empty() && lead.terms.len() + sentence.terms.len() > LEAD_TERMS {
                 break;

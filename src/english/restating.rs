@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::reading::{Claim, Key, Kind, Polarity, Term, key};
+use super::reading::{Clause, ClauseWord, Key, Polarity, WordKind, key};
 
 /// Ways of saying that something is wanted, which leave the preference itself the same.
 const WANTING: &str = "prefer prefers preferred preference preferably like likes love want wants \
@@ -35,7 +35,7 @@ pub fn negates(old: &str, new: &str) -> bool {
 
 struct Wish {
     /// What is asked for or against, without the rejected side of a choice.
-    terms: Vec<Term>,
+    terms: Vec<ClauseWord>,
     keys: HashSet<Key>,
     denied: HashSet<Key>,
     denials: usize,
@@ -44,8 +44,8 @@ struct Wish {
 
 impl Wish {
     fn new(text: &str) -> Self {
-        let mut terms = Claim::new(text, WANTING).terms;
-        let with = |terms: &[Term], polarity| -> Vec<Key> {
+        let mut terms = Clause::new(text, WANTING).terms;
+        let with = |terms: &[ClauseWord], polarity| -> Vec<Key> {
             terms.iter().filter(|term| term.polarity == polarity).map(|term| term.key).collect()
         };
         let (denied, rejected) = (with(&terms, Polarity::Denied), with(&terms, Polarity::Rejected));
@@ -64,7 +64,7 @@ impl Wish {
         !short.keys.is_empty()
             && short.keys.is_subset(&long.keys)
             && 4 * extra().count() <= short.keys.len()
-            && extra().all(|term| term.kind == Kind::Plain && term.polarity != Polarity::Denied)
+            && extra().all(|term| term.kind == WordKind::Plain && term.polarity != Polarity::Denied)
             && (!(self.order_matters() || other.order_matters())
                 || common.map(|term| term.key).eq(short.terms.iter().map(|term| term.key)))
     }
@@ -72,7 +72,7 @@ impl Wish {
     /// As in "tabs in Python, spaces in Rust" and "test before you commit".
     fn order_matters(&self) -> bool {
         self.keys.contains(&key("before"))
-            || self.terms.iter().filter(|term| term.kind != Kind::Plain).count() > 1
+            || self.terms.iter().filter(|term| term.kind != WordKind::Plain).count() > 1
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::config::Scope;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::store::file;
 use crate::text::path::has_extension;
 
@@ -20,7 +20,7 @@ const OPENINGS: [&str; 5] = [
 
 pub fn check(scope: &Scope, path: &Path) -> Result<()> {
     let refuse = |why: &str| {
-        Err(Error::new(Code::Exists, format!("{} {why}", path.display()))
+        Err(Error::new(ErrorKind::Exists, format!("{} {why}", path.display()))
             .with_hint("give --output another name, such as graph.html"))
     };
     let real = file::real_path(path);

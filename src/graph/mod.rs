@@ -13,13 +13,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::store::file;
 use crate::text::same_name;
 use crate::vault::{Entry, FileKind, Filter, Vault};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum GraphFormat {
     /// Nodes and edges, for programs
     Json,
     /// For Graphviz
@@ -30,7 +30,7 @@ pub enum Format {
     Html,
 }
 
-impl Format {
+impl GraphFormat {
     /// The format that a file's name suggests.
     pub fn of(file: &Path) -> Option<Self> {
         match file.extension()?.to_ascii_lowercase().to_str()? {
@@ -47,11 +47,11 @@ pub struct Request<'a> {
     pub filter: &'a Filter,
     /// Only the notes within this many links of the one named.
     pub around: Option<(&'a str, usize)>,
-    pub format: Format,
+    pub format: GraphFormat,
 }
 
 #[derive(Serialize)]
-pub struct Saved {
+pub struct GraphSaved {
     pub path: PathBuf,
     pub notes: usize,
     pub links: usize,
@@ -73,15 +73,15 @@ pub fn draw(context: &Context, request: &Request) -> Result<String> {
 }
 
 /// Writes the graph to `to`, unless that would cost the user a note.
-pub fn save(context: &Context, request: &Request, to: &Path) -> Result<Saved> {
+pub fn save(context: &Context, request: &Request, to: &Path) -> Result<GraphSaved> {
     let path = context.env.absolute(to);
     destination::check(&context.scope, &path)?;
     let vault = open_public(context, request)?;
     let graph = Graph::select(&vault, request)?;
-    if !context.choice.dry_run {
+    if !context.flags.dry_run {
         file::replace(&path, graph.text(&vault, request.format)?.as_bytes())?;
     }
-    Ok(Saved { path, notes: graph.notes.len(), links: graph.links.len() })
+    Ok(GraphSaved { path, notes: graph.notes.len(), links: graph.links.len() })
 }
 
 /// The vault without people's memories, so that no neighbourhood leads through one either.
@@ -91,7 +91,7 @@ fn open_public<'a>(context: &'a Context, request: &Request) -> Result<Vault<'a>>
         && vault.find(name).is_ok_and(is_private)
     {
         let message = format!("{name:?} is a person's memory, and the graph leaves those out");
-        return Err(Error::new(Code::Invalid, message).with_hint("name another note, or none"));
+        return Err(Error::new(ErrorKind::Invalid, message).with_hint("name another note, or none"));
     }
     let private = vault.notes.par_iter().filter(|note| is_private(note));
     for path in private.map(|note| note.path.clone()).collect::<Vec<_>>() {
@@ -148,12 +148,12 @@ impl<'a> Graph<'a> {
         })
     }
 
-    fn text(&self, vault: &Vault, format: Format) -> Result<String> {
+    fn text(&self, vault: &Vault, format: GraphFormat) -> Result<String> {
         match format {
-            Format::Json => self.json(vault),
-            Format::Dot => Ok(self.dot()),
-            Format::Mermaid => Ok(self.mermaid()),
-            Format::Html => page::html(vault, self),
+            GraphFormat::Json => self.json(vault),
+            GraphFormat::Dot => Ok(self.dot()),
+            GraphFormat::Mermaid => Ok(self.mermaid()),
+            GraphFormat::Html => page::html(vault, self),
         }
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 
 use crate::automation::Job;
-use crate::config::Choice;
+use crate::config::Flags;
 use crate::hosts::Host;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,13 +31,13 @@ pub struct Arguments {
     /// The event as it was written.
     pub name: String,
     pub host: Host,
-    pub choice: Choice,
+    pub flags: Flags,
 }
 
 impl Arguments {
     /// `None` if there is nothing to do: the event is unknown, or it is unclear which vault is meant.
     pub fn parse(arguments: &[OsString]) -> Option<Self> {
-        let mut choice = Choice { automatic: true, ..Choice::default() };
+        let mut flags = Flags { automatic: true, ..Flags::default() };
         let (mut name, mut host) = (None, Host::Claude);
         let mut rest = arguments.iter().map(|argument| argument.to_string_lossy().into_owned());
         while let Some(argument) = rest.next() {
@@ -48,14 +48,14 @@ impl Arguments {
             let value = || joined.or_else(|| rest.next());
             match flag {
                 "--host" => host = Host::from_str(&value()?, true).unwrap_or(host),
-                "--mode" => choice.mode = Some(ValueEnum::from_str(&value()?, true).ok()?),
-                "--vault" => choice.vault = Some(value()?.into()),
-                "--dir" => choice.dir = Some(value()?.into()),
-                "--project" => choice.project = Some(value()?),
-                "--session" => choice.session = Some(value()?),
-                "--global" => choice.global = true,
-                "--dry-run" => choice.dry_run = true,
-                "--no-cache" => choice.no_cache = true,
+                "--mode" => flags.mode = Some(ValueEnum::from_str(&value()?, true).ok()?),
+                "--vault" => flags.vault = Some(value()?.into()),
+                "--dir" => flags.dir = Some(value()?.into()),
+                "--project" => flags.project = Some(value()?),
+                "--session" => flags.session = Some(value()?),
+                "--global" => flags.global = true,
+                "--dry-run" => flags.dry_run = true,
+                "--no-cache" => flags.no_cache = true,
                 _ if flag.starts_with('-') => {}
                 _ => name = name.or(Some(argument.clone())),
             }
@@ -75,7 +75,7 @@ impl Arguments {
                 Event::Job([Job::Extract, Job::Upkeep].into_iter().find(|job| job.name() == other)?)
             }
         };
-        Some(Self { event, name, host, choice })
+        Some(Self { event, name, host, flags })
     }
 
     /// A little less than the time-out that `install` gives the host.

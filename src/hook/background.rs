@@ -9,18 +9,18 @@ use crate::config::Context;
 use crate::error::{At, Result};
 
 pub fn start(context: &Context, job: Job) -> Result<()> {
-    let choice = &context.choice;
-    if choice.dry_run {
+    let flags = &context.flags;
+    if flags.dry_run {
         return Ok(());
     }
     let binary = std::env::current_exe().at("find", Path::new("this program"))?;
     let mut command = Command::new(&binary);
-    command.args(["hook", job.name()]).args(choice.global.then_some("--global"));
+    command.args(["hook", job.name()]).args(flags.global.then_some("--global"));
     let flags: [(&str, Option<OsString>); 5] = [
-        ("--mode", choice.mode.map(|mode| mode.name().into())),
-        ("--vault", choice.vault.clone().map(Into::into)),
-        ("--dir", choice.dir.clone().map(Into::into)),
-        ("--project", choice.project.clone().map(Into::into)),
+        ("--mode", flags.mode.map(|mode| mode.name().into())),
+        ("--vault", flags.vault.clone().map(Into::into)),
+        ("--dir", flags.dir.clone().map(Into::into)),
+        ("--project", flags.project.clone().map(Into::into)),
         ("--session", context.session().map(Into::into)),
     ];
     for (flag, value) in flags {

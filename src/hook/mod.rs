@@ -18,7 +18,7 @@ use self::payload::Payload;
 use crate::automation::{self, Outcome, Session};
 use crate::config::Context;
 use crate::env::{Env, Silent};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::hosts::{Host, failures};
 
 const INPUT_BYTES: usize = 32 << 20;
@@ -64,21 +64,24 @@ fn run(mut env: Env, arguments: &Arguments) -> Result<()> {
     let payload = match payload::parse(&input) {
         Some(payload) => payload,
         None if !input.trim_ascii().is_empty() => {
-            return Err(Error::new(Code::Invalid, "its input is cut off, too large or not JSON"));
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                "its input is cut off, too large or not JSON",
+            ));
         }
         // The Python tool's bridge read no input, and may be run without any.
         None if matches!(event, Event::Job(_) | Event::Bridge) => Payload::default(),
         None => return Ok(()),
     };
     let host = if payload.is_from_cursor { Host::Cursor } else { arguments.host };
-    let mut choice = arguments.choice.clone();
-    choice.session = choice.session.or(payload.session.clone());
+    let mut flags = arguments.flags.clone();
+    flags.session = flags.session.or(payload.session.clone());
     let cwd =
         payload.cwd.as_ref().and_then(|cwd| crate::platform::canonical(env.absolute(cwd)).ok());
     if let Some(cwd) = cwd.filter(|cwd| cwd.is_dir()) {
         env.cwd = cwd;
     }
-    let context = Context::new(env, choice)?;
+    let context = Context::new(env, flags)?;
     context.scope.check()?;
     let session = Session::new(&context, host, payload.agent.as_deref());
     let transcript = payload.transcript.as_deref();
@@ -105,7 +108,7 @@ fn print(host: Host, event: Event, outcome: &Outcome) -> Result<()> {
     let mut stdout = std::io::stdout().lock();
     writeln!(stdout, "{reply}")
         .and_then(|()| stdout.flush())
-        .map_err(|cause| Error::new(Code::Io, format!("the host took no answer: {cause}")))
+        .map_err(|cause| Error::new(ErrorKind::Io, format!("the host took no answer: {cause}")))
 }
 
 /// What stdin holds by the time that it ends, is whole, is too large or is late.

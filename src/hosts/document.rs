@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use toml_edit::ser::ValueSerializer;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text::{self, Encoding};
 
 #[derive(Clone, Debug)]
-pub struct Document {
+pub struct SettingsText {
     path: PathBuf,
     original: Vec<u8>,
     encoding: Encoding,
@@ -24,7 +24,7 @@ pub struct Document {
     value: Value,
 }
 
-impl Document {
+impl SettingsText {
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
         let (text, encoding) = text::decode(bytes);
         let value = meaning(path, &text).map_err(|cause| unusable(path, &cause))?;
@@ -212,8 +212,11 @@ impl Document {
 }
 
 fn unusable(path: &Path, cause: &str) -> Error {
-    Error::new(Code::Config, format!("cannot use {}: {}", path.display(), text::one_line(cause)))
-        .with_hint("the file was left as it is: mend it, then run the command again")
+    Error::new(
+        ErrorKind::Config,
+        format!("cannot use {}: {}", path.display(), text::one_line(cause)),
+    )
+    .with_hint("the file was left as it is: mend it, then run the command again")
 }
 
 fn is_toml(path: &Path) -> bool {

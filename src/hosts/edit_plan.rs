@@ -3,33 +3,34 @@
 
 use std::path::{Path, PathBuf};
 
-use super::document::Document;
+use super::document::SettingsText;
 use super::places::{Places, SettingsFile};
 use super::record::{self, Record};
-use super::settings_merge::Merge;
-use super::{Edit, Plan};
-use crate::error::{Code, Error, Result};
+use super::settings_merge::SettingsMerge;
+use super::{Edit, EditPlan};
+use crate::error::{Error, ErrorKind, Result};
 use crate::store::file::{read, real_path};
 
-pub struct Draft {
-    plan: Plan,
+pub struct EditDraft {
+    plan: EditPlan,
     record_path: PathBuf,
     record: Record,
 }
 
-impl Draft {
+impl EditDraft {
     pub fn new(places: &Places) -> Result<Self> {
         let record_path = places.config_dir.join(record::FILE_NAME);
         let record = match read(&record_path)? {
             None => Record::default(),
             Some(bytes) => serde_json::from_slice(&bytes).map_err(|cause| {
-                Error::new(Code::Config, format!("cannot use {}: {cause}", record_path.display()))
-                    .with_hint(
-                        "delete it: it only records what `install` added to the hosts' settings",
-                    )
+                Error::new(
+                    ErrorKind::Config,
+                    format!("cannot use {}: {cause}", record_path.display()),
+                )
+                .with_hint("delete it: it only records what `install` added to the hosts' settings")
             })?,
         };
-        Ok(Self { plan: Plan::default(), record_path, record })
+        Ok(Self { plan: EditPlan::default(), record_path, record })
     }
 
     fn position(&self, path: &Path) -> Option<usize> {
@@ -84,24 +85,24 @@ impl Draft {
     }
 
     /// A missing file opens as a blank one.
-    pub fn open<'a>(&self, file: &'a SettingsFile) -> Result<Merge<'a>> {
+    pub fn open<'a>(&self, file: &'a SettingsFile) -> Result<SettingsMerge<'a>> {
         let bytes = self.read(&file.path)?;
-        let document = Document::parse(&file.path, bytes.as_deref().unwrap_or_default())?;
+        let document = SettingsText::parse(&file.path, bytes.as_deref().unwrap_or_default())?;
         // A record outlives a file that was deleted, and says nothing about the next one.
         let added = self.record.files.get(&key(&file.path)).filter(|_| bytes.is_some());
-        let mut merge = Merge::new(file, document, added.cloned());
+        let mut merge = SettingsMerge::new(file, document, added.cloned());
         merge.added.file |= bytes.is_none();
         Ok(merge)
     }
 
     /// Plans the merged file, and records our share of it while it is `wired`.
-    pub fn save(&mut self, file: &SettingsFile, merge: Merge, wired: bool) -> Result<()> {
+    pub fn save(&mut self, file: &SettingsFile, merge: SettingsMerge, wired: bool) -> Result<()> {
         let blank = merge.document.text().trim().is_empty();
         let gone = blank && merge.added.file && !(file.path.is_symlink() && file.path.exists());
         let new = if gone { None } else { Some(merge.document.bytes()?) };
         if !gone && file.path.is_symlink() && !file.path.exists() {
             return Err(Error::new(
-                Code::Config,
+                ErrorKind::Config,
                 format!("{} is a link to nothing", file.path.display()),
             )
             .with_hint("restore the file that it points to, or remove the link"));
@@ -119,7 +120,7 @@ impl Draft {
         self.put(&file.path, new, file.describe())
     }
 
-    pub fn finish(mut self) -> Result<Plan> {
+    pub fn finish(mut self) -> Result<EditPlan> {
         self.plan.edits.retain(|edit| edit.old != edit.new);
         let mut spare = Vec::new();
         for edit in &self.plan.edits {

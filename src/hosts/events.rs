@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Host;
-use super::document::Document;
+use super::document::SettingsText;
 use super::record::Added;
 
 /// Ample for a hook that has to rebuild the cache, and well below the hosts' defaults.
@@ -19,7 +19,7 @@ pub struct Hook {
 }
 
 /// One of our hooks as a settings file has it.
-pub struct Found {
+pub struct Installed {
     pub hook: Hook,
     pub binary: String,
     /// What to remove: the handler, or its group if it is alone there.
@@ -101,7 +101,7 @@ impl Hook {
 }
 
 /// Every command in an event's list, with the pointer that removes just that command.
-pub fn commands<'a>(document: &'a Document, list: &str) -> Vec<(String, &'a str)> {
+pub fn commands<'a>(document: &'a SettingsText, list: &str) -> Vec<(String, &'a str)> {
     let mut found = Vec::new();
     for (at, entry) in document.list(list).iter().enumerate() {
         let handlers = entry["hooks"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice);
@@ -116,12 +116,12 @@ pub fn commands<'a>(document: &'a Document, list: &str) -> Vec<(String, &'a str)
     found
 }
 
-pub fn find(document: &Document, host: Host, added: &Added) -> Vec<Found> {
+pub fn find(document: &SettingsText, host: Host, added: &Added) -> Vec<Installed> {
     let mut found = Vec::new();
     for hook in of(host) {
         for (pointer, command) in commands(document, &hook.list()) {
             let binary = hook.binary_in(command).filter(|binary| added.runs_us(binary));
-            found.extend(binary.map(|binary| Found { hook, binary, pointer }));
+            found.extend(binary.map(|binary| Installed { hook, binary, pointer }));
         }
     }
     found

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::edit_plan::Draft;
-use super::places::{Part, Places};
-use super::skills::{self, Kind};
-use super::{Check, Host, Reach, events, permissions, python_wiring, server};
+use super::edit_plan::EditDraft;
+use super::places::{Places, Purpose};
+use super::skills::{self, TemplateKind};
+use super::{Host, HostCheck, Reach, events, permissions, python_wiring, server};
 use crate::error::{Error, Result};
 
-pub fn all(places: &Places) -> Vec<Check> {
+pub fn all(places: &Places) -> Vec<HostCheck> {
     let detected = places.detect();
     let mut checks = Vec::new();
     let reaches: &[Reach] =
@@ -27,18 +27,18 @@ pub fn all(places: &Places) -> Vec<Check> {
                 host.title(),
                 host.name()
             );
-            checks.push(Check { host, ok: true, message, fix: None });
+            checks.push(HostCheck { host, ok: true, message, fix: None });
         }
     }
     for (message, fix) in python_wiring::dead_guards(places) {
-        checks.push(Check { host: Host::Claude, ok: false, message, fix: Some(fix) });
+        checks.push(HostCheck { host: Host::Claude, ok: false, message, fix: Some(fix) });
     }
     checks
 }
 
 /// Nothing if the host is not wired at this reach.
-fn wiring(places: &Places, host: Host, reach: Reach) -> Result<Vec<Check>> {
-    let draft = Draft::new(places)?;
+fn wiring(places: &Places, host: Host, reach: Reach) -> Result<Vec<HostCheck>> {
+    let draft = EditDraft::new(places)?;
     let mut problems = Vec::new();
     let mut binaries = BTreeSet::new();
     let (mut wired, mut hooked, mut disabled) = (false, false, None);
@@ -53,13 +53,13 @@ fn wiring(places: &Places, host: Host, reach: Reach) -> Result<Vec<Check>> {
 
         let mut missing: Vec<_> = events::of(host).iter().map(|hook| hook.event).collect();
         missing.retain(|event| !found.iter().any(|found| found.hook.event == *event));
-        if file.holds(Part::Hooks) && !missing.is_empty() {
+        if file.holds(Purpose::Hooks) && !missing.is_empty() {
             problems.push(format!("{path} lacks the hooks {}", missing.join(", ")));
         }
         if merge.document.get("/disableAllHooks").is_some_and(|value| value == true) {
             disabled = Some(path.to_string());
         }
-        if file.holds(Part::Server) && merge.server().is_none() {
+        if file.holds(Purpose::Server) && merge.server().is_none() {
             problems.push(format!("{path} lacks the MCP server"));
         }
         // Without an `allow` rule the host merely asks.
@@ -81,10 +81,10 @@ fn wiring(places: &Places, host: Host, reach: Reach) -> Result<Vec<Check>> {
             problems.push(format!("{} is a leftover link", link.display()));
         } else if file.is_outdated(places, binary)? {
             problems.push(format!("{path} is out of date"));
-        } else if file.kind != Kind::Plugin && !file.path.exists() {
+        } else if file.kind != TemplateKind::Plugin && !file.path.exists() {
             problems.push(format!("{path} is missing"));
         }
-        hooked |= file.kind == Kind::Plugin && file.path.exists();
+        hooked |= file.kind == TemplateKind::Plugin && file.path.exists();
     }
 
     let label = format!("{} ({} scope)", host.title(), reach.name());
@@ -95,10 +95,10 @@ fn wiring(places: &Places, host: Host, reach: Reach) -> Result<Vec<Check>> {
             }
             None => format!("{label} is wired, {} hooks", if hooked { "with" } else { "without" }),
         };
-        return Ok(vec![Check { host, ok: true, message, fix: None }]);
+        return Ok(vec![HostCheck { host, ok: true, message, fix: None }]);
     }
     let fix = format!("agent-notes install --host {} --scope {}", host.name(), reach.name());
-    let check = |problem| Check {
+    let check = |problem| HostCheck {
         host,
         ok: false,
         message: format!("{label}: {problem}"),
@@ -107,7 +107,7 @@ fn wiring(places: &Places, host: Host, reach: Reach) -> Result<Vec<Check>> {
     Ok(problems.into_iter().map(check).collect())
 }
 
-fn failed(host: Host, error: &Error) -> Check {
+fn failed(host: Host, error: &Error) -> HostCheck {
     let fix = error.hint().unwrap_or("make that file readable");
-    Check { host, ok: false, message: error.to_string(), fix: Some(fix.to_owned()) }
+    HostCheck { host, ok: false, message: error.to_string(), fix: Some(fix.to_owned()) }
 }

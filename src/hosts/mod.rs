@@ -118,7 +118,7 @@ pub struct Edit {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Plan {
+pub struct EditPlan {
     /// To be applied in order. No two touch the same file, and each changes something.
     pub edits: Vec<Edit>,
     /// Folders that we made, deepest first: remove each after the edits if it is empty.
@@ -128,7 +128,7 @@ pub struct Plan {
 
 /// One finding for `doctor`.
 #[derive(Clone, Debug, Serialize)]
-pub struct Check {
+pub struct HostCheck {
     pub host: Host,
     pub ok: bool,
     pub message: String,
@@ -137,17 +137,17 @@ pub struct Check {
 }
 
 /// Plans to wire `hosts`. A settings file that cannot be merged fails the whole plan.
-pub fn install(env: &Env, hosts: &[Host], reach: Reach, wiring: &Wiring) -> Result<Plan> {
+pub fn install(env: &Env, hosts: &[Host], reach: Reach, wiring: &Wiring) -> Result<EditPlan> {
     let places = Places::new(env, &wiring.project_dir);
     wire::install(&places, hosts, reach, &wiring.binary)
 }
 
 /// Plans to take out what [`install`] added. Skills stay while another wired host reads them.
-pub fn uninstall(env: &Env, hosts: &[Host], reach: Reach, project_dir: &Path) -> Result<Plan> {
+pub fn uninstall(env: &Env, hosts: &[Host], reach: Reach, project_dir: &Path) -> Result<EditPlan> {
     wire::uninstall(&Places::new(env, project_dir), hosts, reach)
 }
 
 /// Checks every host that is detected or wired, in both scopes.
-pub fn inspect(env: &Env, project_dir: &Path) -> Vec<Check> {
+pub fn inspect(env: &Env, project_dir: &Path) -> Vec<HostCheck> {
     inspect::all(&Places::new(env, project_dir))
 }

@@ -22,26 +22,26 @@ pub struct Places {
 pub struct SettingsFile {
     pub host: Host,
     pub path: PathBuf,
-    pub parts: &'static [Part],
+    pub parts: &'static [Purpose],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum Purpose {
     Hooks,
     Permissions,
     Server,
 }
 
 impl SettingsFile {
-    pub fn holds(&self, part: Part) -> bool {
+    pub fn holds(&self, part: Purpose) -> bool {
         self.parts.contains(&part)
     }
 
     pub fn describe(&self) -> String {
         let names = self.parts.iter().map(|part| match part {
-            Part::Hooks => "hooks",
-            Part::Permissions => "permissions",
-            Part::Server => "MCP server",
+            Purpose::Hooks => "hooks",
+            Purpose::Permissions => "permissions",
+            Purpose::Server => "MCP server",
         });
         format!("{}: {}", self.host.title(), names.collect::<Vec<_>>().join(", "))
     }
@@ -101,9 +101,9 @@ impl Places {
     }
 
     pub fn settings(&self, host: Host, reach: Reach) -> Vec<SettingsFile> {
-        use Part::{Hooks, Permissions, Server};
+        use Purpose::{Hooks, Permissions, Server};
         let folder = self.folder(host, reach);
-        let file = |path, parts: &'static [Part]| SettingsFile { host, path, parts };
+        let file = |path, parts: &'static [Purpose]| SettingsFile { host, path, parts };
         let inside = |name, parts| file(folder.join(name), parts);
         match host {
             Host::Claude => {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::document::Document;
+use super::document::SettingsText;
 use super::places::Places;
 use super::{Host, Reach, events};
 
@@ -36,7 +36,7 @@ pub fn dead_guards(places: &Places) -> Vec<(String, String)> {
 
 fn calls_guard(path: &Path) -> bool {
     let Ok(Some(bytes)) = crate::store::file::read(path) else { return false };
-    Document::parse(path, &bytes).is_ok_and(|document| {
+    SettingsText::parse(path, &bytes).is_ok_and(|document| {
         let commands = events::commands(&document, "/hooks/PreToolUse");
         commands.iter().any(|(_, command)| {
             command.contains("agent-notes") && command.contains("hook guard-credentials")

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::Host;
-use super::document::Document;
+use super::document::SettingsText;
 use super::record::Added;
 
-pub fn pointer(document: &Document, host: Host) -> &'static str {
+pub fn pointer(document: &SettingsText, host: Host) -> &'static str {
     // OpenCode 2 nests its servers one level deeper. In version 1, `servers` would be a server.
     let nested = || {
         document
@@ -32,7 +32,7 @@ pub fn entry(host: Host, binary: &str) -> Value {
 }
 
 /// The entry under our name, whoever wrote it.
-pub fn find(document: &Document, host: Host) -> Option<&Value> {
+pub fn find(document: &SettingsText, host: Host) -> Option<&Value> {
     document.get(pointer(document, host))
 }
 

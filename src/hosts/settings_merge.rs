@@ -3,8 +3,8 @@
 
 use serde_json::{Value, json};
 
-use super::document::{self, Document};
-use super::places::{Part, SettingsFile};
+use super::document::{self, SettingsText};
+use super::places::{Purpose, SettingsFile};
 use super::record::Added;
 use super::spacing::Spacing;
 use super::{Host, events, permissions, server};
@@ -14,14 +14,14 @@ use crate::error::Result;
 const VERSION: &str = "/version";
 
 #[derive(Clone)]
-pub struct Merge<'a> {
+pub struct SettingsMerge<'a> {
     file: &'a SettingsFile,
-    pub document: Document,
+    pub document: SettingsText,
     pub added: Added,
 }
 
-impl<'a> Merge<'a> {
-    pub fn new(file: &'a SettingsFile, document: Document, added: Option<Added>) -> Self {
+impl<'a> SettingsMerge<'a> {
+    pub fn new(file: &'a SettingsFile, document: SettingsText, added: Option<Added>) -> Self {
         let recorded = added.is_some();
         let mut merge = Self { file, document, added: added.unwrap_or_default() };
         if !recorded {
@@ -34,7 +34,7 @@ impl<'a> Merge<'a> {
     /// so is whatever holds our entries.
     fn recognise(&mut self) {
         let mut pointers: Vec<_> = self.hooks().iter().map(|found| found.hook.list()).collect();
-        if self.file.holds(Part::Permissions) && self.missing_rules().is_empty() {
+        if self.file.holds(Purpose::Permissions) && self.missing_rules().is_empty() {
             for (list, rule) in permissions::rules() {
                 self.added.rules.entry(list.into()).or_default().insert(rule);
                 pointers.push(list.into());
@@ -48,15 +48,15 @@ impl<'a> Merge<'a> {
         }
     }
 
-    pub fn hooks(&self) -> Vec<events::Found> {
-        if !self.file.holds(Part::Hooks) {
+    pub fn hooks(&self) -> Vec<events::Installed> {
+        if !self.file.holds(Purpose::Hooks) {
             return Vec::new();
         }
         events::find(&self.document, self.file.host, &self.added)
     }
 
     pub fn server(&self) -> Option<&Value> {
-        server::find(&self.document, self.file.host).filter(|_| self.file.holds(Part::Server))
+        server::find(&self.document, self.file.host).filter(|_| self.file.holds(Purpose::Server))
     }
 
     pub fn has_our_server(&self) -> bool {
@@ -66,7 +66,8 @@ impl<'a> Merge<'a> {
     pub fn missing_rules(&self) -> Vec<(&'static str, String)> {
         let mut rules = permissions::rules();
         rules.retain(|(list, rule)| {
-            self.file.holds(Part::Permissions) && !self.document.list(list).contains(&json!(rule))
+            self.file.holds(Purpose::Permissions)
+                && !self.document.list(list).contains(&json!(rule))
         });
         rules
     }
@@ -77,11 +78,11 @@ impl<'a> Merge<'a> {
             self.added.containers.insert(String::new());
         }
         self.remove_hooks(|found| found.binary != binary)?;
-        if self.file.holds(Part::Server) {
+        if self.file.holds(Purpose::Server) {
             self.add_server(binary)?;
         }
         self.added.binary = Some(binary.into());
-        if self.file.holds(Part::Hooks) {
+        if self.file.holds(Purpose::Hooks) {
             self.add_hooks(binary)?;
         }
         let wanted = permissions::rules();
@@ -167,7 +168,7 @@ impl<'a> Merge<'a> {
         Ok(())
     }
 
-    fn remove_hooks(&mut self, unwanted: impl Fn(&events::Found) -> bool) -> Result<()> {
+    fn remove_hooks(&mut self, unwanted: impl Fn(&events::Installed) -> bool) -> Result<()> {
         // Each removal shifts the positions of the rest.
         while let Some(found) = self.hooks().into_iter().find(&unwanted) {
             self.document.remove(&found.pointer)?;

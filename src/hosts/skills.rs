@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::edit_plan::Draft;
+use super::edit_plan::EditDraft;
 use super::places::Places;
 use super::{Host, Reach, python_wiring};
 use crate::error::Result;
@@ -37,14 +37,14 @@ const BINARY_LINE: &str = "const BINARY = \"agent-notes\";";
 const STAMP: &str = "agent-notes install keeps this file up to date until you edit it:";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum TemplateKind {
     Skill,
     Agent,
     Plugin,
 }
 
 pub struct Shipped {
-    pub kind: Kind,
+    pub kind: TemplateKind,
     pub path: PathBuf,
     pub what: String,
     template: &'static Template,
@@ -52,7 +52,7 @@ pub struct Shipped {
 
 pub fn of(places: &Places, host: Host, reach: Reach) -> Vec<Shipped> {
     let skills = SKILLS.iter().map(|(name, template)| Shipped {
-        kind: Kind::Skill,
+        kind: TemplateKind::Skill,
         path: places.skills(host, reach).join(name).join("SKILL.md"),
         what: format!("the skill {name}"),
         template,
@@ -60,13 +60,13 @@ pub fn of(places: &Places, host: Host, reach: Reach) -> Vec<Shipped> {
     let folder = places.folder(host, reach);
     let extra = match host {
         Host::Claude => Some(Shipped {
-            kind: Kind::Agent,
+            kind: TemplateKind::Agent,
             path: folder.join("agents").join("wiki-compiler.md"),
             what: "the agent wiki-compiler".into(),
             template: &AGENT,
         }),
         Host::Opencode => Some(Shipped {
-            kind: Kind::Plugin,
+            kind: TemplateKind::Plugin,
             path: folder.join("plugins").join("agent-notes.js"),
             what: "the OpenCode plugin".into(),
             template: &PLUGIN,
@@ -77,7 +77,7 @@ pub fn of(places: &Places, host: Host, reach: Reach) -> Vec<Shipped> {
 }
 
 impl Shipped {
-    pub fn install(&self, draft: &mut Draft, places: &Places, binary: &str) -> Result<()> {
+    pub fn install(&self, draft: &mut EditDraft, places: &Places, binary: &str) -> Result<()> {
         let new = self.render(places, binary)?.into_bytes();
         if let Some((link, target)) = self.leftover_link().filter(|_| !draft.is_edited(&self.path))
         {
@@ -101,7 +101,7 @@ impl Shipped {
         Ok(())
     }
 
-    pub fn uninstall(&self, draft: &mut Draft) -> Result<()> {
+    pub fn uninstall(&self, draft: &mut EditDraft) -> Result<()> {
         match draft.read(&self.path)? {
             Some(old) if is_ours(&old) => draft.put(&self.path, None, self.what.clone())?,
             Some(old) if normal(&old).contains(STAMP) => {
@@ -120,7 +120,7 @@ impl Shipped {
 
     /// The link and its target. The Python tool links a skill's folder, and an agent's file.
     pub fn leftover_link(&self) -> Option<(&Path, PathBuf)> {
-        let folder = self.path.parent().filter(|_| self.kind == Kind::Skill);
+        let folder = self.path.parent().filter(|_| self.kind == TemplateKind::Skill);
         let mut candidates = folder.into_iter().chain([self.path.as_path()]);
         candidates.find_map(|link| Some((link, python_wiring::leftover_target(link)?)))
     }
@@ -131,7 +131,7 @@ impl Shipped {
         )?;
         let text = own.unwrap_or_else(|| normal(self.template.text.as_bytes()));
         let mut text = format!("{}\n\n", text.trim_end());
-        let (open, close) = if self.kind == Kind::Plugin {
+        let (open, close) = if self.kind == TemplateKind::Plugin {
             text = text
                 .replace(BINARY_LINE, &format!("const BINARY = {};", serde_json::json!(binary)));
             ("/*", "*/")

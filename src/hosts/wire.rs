@@ -2,23 +2,23 @@
 
 use std::path::Path;
 
-use super::edit_plan::Draft;
+use super::edit_plan::EditDraft;
 use super::places::Places;
-use super::skills::{self, Kind};
-use super::{Host, Plan, Reach, python_wiring};
-use crate::error::{Code, Error, Result};
+use super::skills::{self, TemplateKind};
+use super::{EditPlan, Host, Reach, python_wiring};
+use crate::error::{Error, ErrorKind, Result};
 use crate::store::file::real_path;
 
-pub fn install(places: &Places, hosts: &[Host], reach: Reach, binary: &Path) -> Result<Plan> {
+pub fn install(places: &Places, hosts: &[Host], reach: Reach, binary: &Path) -> Result<EditPlan> {
     check_reach(places, reach)?;
     let program = binary.to_str().ok_or_else(|| {
         Error::new(
-            Code::Invalid,
+            ErrorKind::Invalid,
             format!("a settings file cannot name {}: it is not Unicode", binary.display()),
         )
         .with_hint("move the binary to another folder, and run it from there")
     })?;
-    let mut draft = Draft::new(places)?;
+    let mut draft = EditDraft::new(places)?;
     for &host in hosts {
         for file in &places.settings(host, reach) {
             let mut merge = draft.open(file)?;
@@ -50,9 +50,9 @@ pub fn install(places: &Places, hosts: &[Host], reach: Reach, binary: &Path) -> 
     draft.finish()
 }
 
-pub fn uninstall(places: &Places, hosts: &[Host], reach: Reach) -> Result<Plan> {
+pub fn uninstall(places: &Places, hosts: &[Host], reach: Reach) -> Result<EditPlan> {
     check_reach(places, reach)?;
-    let mut draft = Draft::new(places)?;
+    let mut draft = EditDraft::new(places)?;
     for &host in hosts {
         for file in &places.settings(host, reach) {
             let mut merge = draft.open(file)?;
@@ -70,7 +70,7 @@ pub fn uninstall(places: &Places, hosts: &[Host], reach: Reach) -> Result<Plan> 
         });
         for file in skills::of(places, host, reach) {
             match reader {
-                Some(other) if file.kind == Kind::Skill => draft.notice(format!(
+                Some(other) if file.kind == TemplateKind::Skill => draft.notice(format!(
                     "the skills in {} stay, for {}",
                     places.skills(host, reach).display(),
                     other.title()
@@ -83,7 +83,7 @@ pub fn uninstall(places: &Places, hosts: &[Host], reach: Reach) -> Result<Plan> 
 }
 
 /// Settings that cannot be read may well name us.
-fn may_be_wired(draft: &Draft, places: &Places, host: Host, reach: Reach) -> bool {
+fn may_be_wired(draft: &EditDraft, places: &Places, host: Host, reach: Reach) -> bool {
     places.settings(host, reach).iter().any(|file| {
         draft.open(file).map_or(true, |merge| merge.server().is_some() || !merge.hooks().is_empty())
     })

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Host, Plan, Reach, Wiring};
+use super::{EditPlan, Host, Reach, Wiring};
 use crate::env::Env;
-use crate::error::{At, Code, Error, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::git::Repository;
 use crate::hosts;
 use crate::store::file;
@@ -36,7 +36,7 @@ pub fn uninstall(env: &Env, hosts: &[Host], reach: Reach, dry_run: bool) -> Resu
     apply(env, dry_run, || hosts::uninstall(env, hosts, reach, &project_dir(env)))
 }
 
-fn apply(env: &Env, dry_run: bool, plan: impl Fn() -> Result<Plan>) -> Result<Report> {
+fn apply(env: &Env, dry_run: bool, plan: impl Fn() -> Result<EditPlan>) -> Result<Report> {
     let writes = !dry_run && !plan()?.edits.is_empty();
     let _lock = writes.then(|| crate::write::config_file::lock(env)).transpose()?;
     let plan = plan()?;
@@ -46,7 +46,7 @@ fn apply(env: &Env, dry_run: bool, plan: impl Fn() -> Result<Plan>) -> Result<Re
         } else if edit.replace_link.is_none() && file::read(&edit.path)? != edit.old {
             // A running host rewrites its own settings.
             return Err(Error::new(
-                Code::Changed,
+                ErrorKind::Changed,
                 format!("{} changed meanwhile", edit.path.display()),
             )
             .with_hint("run the command again"));

@@ -3,10 +3,10 @@
 
 use super::spellings::Variants;
 use crate::config::{Context, Mode};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit;
 use crate::source::analysis::{Analysis, Extractor};
-use crate::source::{Kind, Part};
+use crate::source::{Part, TextKind};
 use crate::text::{one_line, path, shorten};
 use crate::vault::Vault;
 use crate::write::redact::redacted;
@@ -36,7 +36,7 @@ impl Analyser {
         let is_readme = path::name(&part.name).to_lowercase().starts_with("readme");
         let rank = part.name.matches('/').count() * 2
             + usize::from(!is_readme)
-            + usize::from(part.kind != Kind::Prose) * 2
+            + usize::from(part.kind != TextKind::Prose) * 2
             + usize::from(Extractor::is_aside(part)) * 20;
         let at = self.sample.partition_point(|(other, ..)| *other <= rank);
         if at < SAMPLE_FILES {
@@ -115,7 +115,7 @@ impl Analyser {
         }
         let answer = crate::llm::ask(context, &super::prompt(context, task.0, task.1)?, &data)?;
         let unusable = |why: String| {
-            Error::new(Code::Model, format!("the model's answer cannot be used: {why}"))
+            Error::new(ErrorKind::Model, format!("the model's answer cannot be used: {why}"))
                 .with_hint("try again, check llm.command, or leave out --llm")
         };
         match Analysis::parse(&answer) {

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::env::Env;
 use crate::error::{At, Result};
-use crate::source::{Kind, Part};
+use crate::source::{Part, TextKind};
 use crate::store::Content;
 use crate::vault::raw;
 
@@ -36,8 +36,8 @@ impl<'a> Archive<'a> {
     /// A file is split only if it is larger than a chunk, and then between lines.
     pub fn push(&mut self, part: &Part) -> Result<()> {
         let language = match part.kind {
-            Kind::Prose => "text",
-            Kind::Code(language) => language,
+            TextKind::Prose => "text",
+            TextKind::Code(language) => language,
         };
         let (mut rest, mut line) = (part.text.as_str(), 1);
         while !rest.is_empty() {

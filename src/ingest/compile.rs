@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{evidence, pages, require_wiki};
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::llm::unfence;
 use crate::note::emit::{self, Field};
 use crate::note::{Kind, Note, RELATED, Splice};
@@ -76,11 +76,11 @@ pub struct Report {
 #[derive(Default, Serialize)]
 pub struct Run {
     pub compiled: Vec<Report>,
-    pub skipped: Vec<Skipped>,
+    pub skipped: Vec<NotCompiled>,
 }
 
 #[derive(Serialize)]
-pub struct Skipped {
+pub struct NotCompiled {
     pub path: PathBuf,
     pub title: String,
     pub reason: String,
@@ -118,7 +118,7 @@ pub fn write(context: &Context, request: &Request) -> Result<Done<Report>> {
     let seen = Seen { path: page.path.clone(), bytes: vault.bytes(&page.path)? };
     let refuse = |why: String, hint: &str| {
         let message = format!("{} is left as it is: {why}", vault.describe(page));
-        Err(Error::new(Code::Invalid, message).with_hint(hint))
+        Err(Error::new(ErrorKind::Invalid, message).with_hint(hint))
     };
     let body = redacted(context, &request.body, request.keep_secrets);
     let found = evidence::gather(&vault, page, evidence::BUDGET);
@@ -176,16 +176,17 @@ pub fn with_model(context: &Context, page: Option<&str>, budget: usize) -> Resul
             }
             Ok(Err(reason)) => (reason.to_owned(), false),
             Err(error)
-                if page.is_some() || (error.code == Code::Model && run.compiled.is_empty()) =>
+                if page.is_some()
+                    || (error.kind == ErrorKind::Model && run.compiled.is_empty()) =>
             {
                 return Err(error);
             }
             Err(error) => {
-                is_down = error.code == Code::Model;
+                is_down = error.kind == ErrorKind::Model;
                 (error.message, true)
             }
         };
-        run.skipped.push(Skipped { path: vault.absolute(place), title, reason, failed });
+        run.skipped.push(NotCompiled { path: vault.absolute(place), title, reason, failed });
     }
     context.env.progress("compiling", wanted.len() as u64, wanted.len() as u64);
     Ok(run)
@@ -217,7 +218,7 @@ fn ask_for_page(
     let answer = crate::llm::ask(context, task, &format!("Page: {}\n\n{passages}", page.title()))?;
     let rejected = |why: &str| {
         let message = format!("the model's answer for \"{}\" is rejected: {why}", page.title());
-        Error::new(Code::Invalid, message).with_hint("the page is unchanged; try again")
+        Error::new(ErrorKind::Invalid, message).with_hint("the page is unchanged; try again")
     };
     let answer: Answer =
         serde_json::from_str(unfence(&answer)).map_err(|cause| match cause.is_eof() {

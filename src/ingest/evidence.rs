@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::require_wiki;
 use super::spellings::{Variants, same_topic};
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Kind, Lines};
 use crate::secrets::redact;
 use crate::text::{line_start, path, same_name};
@@ -98,7 +98,7 @@ pub(super) fn find_page<'a>(vault: &'a Vault, name: &str) -> Result<&'a Entry> {
     if matches!(page.kind(), Some(Kind::Source | Kind::Session)) || !vault.scope.holds(&page.path) {
         let message =
             format!("{} is not a concept or entity of this project", vault.describe(page));
-        return Err(Error::new(Code::Invalid, message)
+        return Err(Error::new(ErrorKind::Invalid, message)
             .with_hint("`agent-notes memory compile` lists the pages that wait for a text"));
     }
     Ok(page)

@@ -10,10 +10,10 @@ use super::chunks::Archive;
 use super::pages::{self, Prepared};
 use super::{Access, CHANGE_MODE, Input, require_wiki};
 use crate::config::{Context, Mode};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::secrets::redact;
 use crate::source::analysis::Analysis;
-use crate::source::{self, Kind, Part, Reading, Skipped, Source};
+use crate::source::{self, Part, Reading, Skipped, Source, TextKind};
 use crate::store::file::real_path;
 use crate::text::{count, path, shorten};
 use crate::vault::{Vault, raw};
@@ -60,7 +60,7 @@ pub struct Page {
 }
 
 #[derive(Serialize)]
-pub struct Pending {
+pub struct Unprocessed {
     pub pending: Vec<PathBuf>,
 }
 
@@ -80,11 +80,13 @@ pub fn run(context: &Context, mut request: Request) -> Result<Done<Report>> {
 }
 
 /// The files in `raw/` that no source page covers.
-pub fn pending(context: &Context) -> Result<Pending> {
+pub fn pending(context: &Context) -> Result<Unprocessed> {
     check(context, &Request::default())?;
     require_wiki(context, "ingest without a source")?;
     let vault = Vault::open(context)?;
-    Ok(Pending { pending: vault.unprocessed().iter().map(|file| vault.absolute(file)).collect() })
+    Ok(Unprocessed {
+        pending: vault.unprocessed().iter().map(|file| vault.absolute(file)).collect(),
+    })
 }
 
 /// Ingests each of [`pending`] as `request` says, its source aside. Fails if none can be read.
@@ -96,7 +98,7 @@ pub fn run_pending(context: &Context, request: &Request) -> Result<Done<Batch>> 
         context.env.progress("ingesting", done as u64, files.len() as u64);
         let source = Source::File(file.clone());
         match prepare(context, Some(&source), request) {
-            Err(error) if error.code == Code::Source => {
+            Err(error) if error.kind == ErrorKind::Source => {
                 let about = format!("cannot read {}: ", source.label());
                 skipped.push(Skipped {
                     path: path::within(&context.scope.folder, file).unwrap_or_default(),
@@ -110,7 +112,7 @@ pub fn run_pending(context: &Context, request: &Request) -> Result<Done<Batch>> 
     if prepared.is_empty() && !skipped.is_empty() {
         let lines = skipped.iter().map(|file| format!("\n  {}: {}", file.path, file.reason));
         let message = format!("no pending file can be read:{}", lines.collect::<String>());
-        return Err(Error::new(Code::Source, message)
+        return Err(Error::new(ErrorKind::Source, message)
             .with_hint("replace them, move them out of raw/, or link them from a source page"));
     }
     let label = format!("ingest {}", count(prepared.len(), "pending file"));
@@ -123,7 +125,7 @@ pub fn run_pending(context: &Context, request: &Request) -> Result<Done<Batch>> 
 fn check(context: &Context, request: &Request) -> Result<()> {
     if context.scope.layout.mode == Mode::Local {
         let message = "local mode cannot ingest; obsidian mode and wiki mode can";
-        return Err(Error::new(Code::Config, message).with_hint(CHANGE_MODE));
+        return Err(Error::new(ErrorKind::Config, message).with_hint(CHANGE_MODE));
     }
     request.agent.iter().try_for_each(|agent| context.scope.layout.check_agent(agent))?;
     context.scope.check()
@@ -201,7 +203,7 @@ fn summary_as_source(given: &Analysis) -> Result<Part> {
     let text = pages::main_text(given);
     let text = if text.is_empty() { &given.title } else { &text };
     let (name, text) = (given.title.clone(), text.replace("\r\n", "\n").replace('\r', "\n") + "\n");
-    Ok(Part { name, text, kind: Kind::Prose, title: None, tags: Vec::new() })
+    Ok(Part { name, text, kind: TextKind::Prose, title: None, tags: Vec::new() })
 }
 
 /// The path from the project's folder of a source that lies in `raw/`.

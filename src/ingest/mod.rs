@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 use crate::config::{Context, Mode, is_project_folder, person};
 use crate::env::Env;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::source::{self, Source};
 use crate::store::file;
 
@@ -51,14 +51,14 @@ impl Access {
             && !file::real_path(&env.absolute(&name)).starts_with(file::real_path(directory))
         {
             let message = format!("{name:?} is outside {}", directory.display());
-            return Err(Error::new(Code::Source, message)
+            return Err(Error::new(ErrorKind::Source, message)
                 .with_hint("run `agent-notes memory ingest` on it in a shell"));
         }
         if let Ok(Source::File(place) | Source::Folder(place)) = &source
             && is_memory(&file::real_path(place))
         {
             let message = format!("{name:?} is part of the memory itself");
-            return Err(Error::new(Code::Source, message)
+            return Err(Error::new(ErrorKind::Source, message)
                 .with_hint("`agent-notes memory query` searches it as it is"));
         }
         source
@@ -92,7 +92,7 @@ fn require_wiki(context: &Context, what: &str) -> Result<()> {
         Mode::Wiki => Ok(()),
         mode => {
             let message = format!("{what} needs wiki mode, and this is {} mode", mode.name());
-            Err(Error::new(Code::Config, message).with_hint(CHANGE_MODE))
+            Err(Error::new(ErrorKind::Config, message).with_hint(CHANGE_MODE))
         }
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::BUDGET;
 use crate::config::Context;
 use crate::continuity::{brief, checkpoint, people, profile};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::hosts::wiring;
 use crate::ingest::{Access, Input, intake, scan};
 use crate::note::Kind;
@@ -157,7 +157,7 @@ impl Read {
         let notes = show::run(context, &self.note)?.notes;
         if let Some(outside) = notes.iter().find(|shown| !is_in_vault(context, &shown.note.path)) {
             return Err(Error::new(
-                Code::Vault,
+                ErrorKind::Vault,
                 format!("{} leads out of the vault", outside.note.path.display()),
             ));
         }
@@ -367,7 +367,7 @@ impl Upkeep {
     fn run(self, context: &Context) -> Result<String> {
         let Self { action, note, reason, apply } = self;
         let mut planning = context.clone();
-        planning.choice.dry_run |= !apply;
+        planning.flags.dry_run |= !apply;
         let rate = |rating| {
             feedback::run(context, &feedback::Request { note: note.clone(), rating, reason })
                 .map(fitted)

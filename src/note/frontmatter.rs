@@ -67,7 +67,7 @@ pub struct Problem {
 
 /// Where one property lies.
 #[derive(Debug)]
-pub struct Place {
+pub struct PropertyPlace {
     pub key: Range<usize>,
     /// The end of the value, before any comment. For no value, just after the colon.
     pub end: usize,
@@ -83,7 +83,7 @@ pub struct Frontmatter {
     pub end: usize,
     pub properties: Properties,
     /// One for each property.
-    pub places: Vec<Place>,
+    pub places: Vec<PropertyPlace>,
     /// Why the note has no properties although it looks as if it had.
     pub broken: Option<Problem>,
 }
@@ -147,7 +147,7 @@ impl Frontmatter {
                     let colon = text[span.end + gap..].starts_with(':');
                     let end = if colon { span.end + gap + 1 } else { span.end };
                     self.properties.0.push((key.into_owned(), Value::Null));
-                    self.places.push(Place { key: span, end, scalars: Vec::new() });
+                    self.places.push(PropertyPlace { key: span, end, scalars: Vec::new() });
                     at_key = false;
                 }
                 Event::MappingStart(..) | Event::SequenceStart(..) | Event::Alias(_)

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::emit::{Field, scalar};
 use super::{Frontmatter, Note, Properties, Splice, Value, line_end};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text::{line_start, same_name};
 
 impl Note<'_> {
@@ -120,7 +120,7 @@ impl Note<'_> {
         match &self.front.broken {
             None => Ok(self.front.properties.clone()),
             Some(problem) => Err(Error::new(
-                Code::Invalid,
+                ErrorKind::Invalid,
                 format!("line {}: {}", problem.line, problem.message),
             )
             .with_hint(format!("mend that line first: {}", problem.help))),
@@ -170,7 +170,7 @@ impl Note<'_> {
 
 fn refusal(key: &str) -> Error {
     Error::new(
-        Code::Invalid,
+        ErrorKind::Invalid,
         format!(
             "the property `{key}` cannot be changed without disturbing the rest of the frontmatter"
         ),

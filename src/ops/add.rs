@@ -186,7 +186,7 @@ fn prepare(context: &Context, request: &Request) -> Result<NewNote> {
         let clashes = ["created_at", "project", "session", "title"]
             .into_iter()
             .chain(own_kind.is_none().then_some("type"))
-            .chain(context.choice.automatic.then_some("auto"))
+            .chain(context.flags.automatic.then_some("auto"))
             .any(is_set)
             || note.properties.iter().any(|(name, _)| is_set(name));
         match value.items() {

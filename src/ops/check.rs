@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::config::{Context, Severity};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::lint::{self, Fix};
 use crate::note::{Note, Splice, emit};
 use crate::vault::Vault;
@@ -15,7 +15,7 @@ use crate::write::{Done, Draft, transact};
 
 #[derive(Serialize)]
 pub struct Report {
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Diagnostic>,
     /// The number of notes that were checked.
     pub notes: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -23,7 +23,7 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
-pub struct Finding {
+pub struct Diagnostic {
     pub rule: &'static str,
     pub severity: Severity,
     pub path: PathBuf,
@@ -53,7 +53,7 @@ pub fn run(context: &Context, rules: &[String], fix: bool, archive: bool) -> Res
             .unwrap_or_default();
         let starts: Vec<usize> =
             [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        let each = same_file.iter().map(|(rule, severity, finding)| Finding {
+        let each = same_file.iter().map(|(rule, severity, finding)| Diagnostic {
             rule,
             severity: *severity,
             path: vault.absolute(&finding.path),
@@ -117,7 +117,7 @@ fn apply_fixes(draft: &mut Draft, rules: &[String], archive: bool) -> Result<Fix
         // The findings point into the bytes that were checked.
         if crate::store::hash(&draft.bytes(path)?) != note.card.hash {
             return Err(Error::new(
-                Code::Changed,
+                ErrorKind::Changed,
                 format!("{} keeps changing", draft.vault.absolute(path).display()),
             )
             .with_hint("run the command again"));
@@ -130,7 +130,7 @@ fn apply_fixes(draft: &mut Draft, rules: &[String], archive: bool) -> Result<Fix
             Ok(note.spliced(splices))
         });
         match edited {
-            Err(error) if error.code == Code::Invalid => {
+            Err(error) if error.kind == ErrorKind::Invalid => {
                 draft.context.env.warn(format!("not fixed: {error}"))
             }
             other => fixed += other.map(|_| applied)?,

@@ -5,22 +5,22 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::config::{Choice, ConfigFile, Storage, keys};
+use crate::config::{ConfigFile, Flags, Storage, keys};
 use crate::env::Env;
 use crate::error::Result;
 use crate::write::{Planned, config_file};
 
 #[derive(Serialize)]
-pub struct Shown {
+pub struct SettingsShown {
     pub path: PathBuf,
     /// Every setting with the value that holds, set or not.
     #[serde(flatten)]
     pub settings: Map<String, Value>,
 }
 
-pub fn show(env: &Env, choice: &Choice) -> Result<Shown> {
+pub fn show(env: &Env, flags: &Flags) -> Result<SettingsShown> {
     let settings = ConfigFile::settings(env)?;
-    let storage = Storage::unpinned(env, &settings, choice)?;
+    let storage = Storage::unpinned(env, &settings, flags)?;
     let mut all: Map<String, Value> = keys()
         .map(|(key, _)| Ok(((*key).to_owned(), settings.get(key)?)))
         .collect::<Result<_>>()?;
@@ -33,12 +33,12 @@ pub fn show(env: &Env, choice: &Choice) -> Result<Shown> {
         );
     }
     all.insert("pins".into(), serde_json::json!(settings.pins));
-    Ok(Shown { path: ConfigFile::path(env), settings: all })
+    Ok(SettingsShown { path: ConfigFile::path(env), settings: all })
 }
 
-pub fn get(env: &Env, choice: &Choice, key: &str) -> Result<Value> {
+pub fn get(env: &Env, flags: &Flags, key: &str) -> Result<Value> {
     check_rule(key)?;
-    show(env, choice)?.settings.remove(key).map_or_else(|| ConfigFile::settings(env)?.get(key), Ok)
+    show(env, flags)?.settings.remove(key).map_or_else(|| ConfigFile::settings(env)?.get(key), Ok)
 }
 
 /// Empty text unsets the key.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::config::{Choice, ConfigFile, Context};
+use crate::config::{ConfigFile, Context, Flags};
 use crate::env::Env;
 use crate::error::{At, Error, Result};
 use crate::hosts::failures;
@@ -22,14 +22,14 @@ pub struct Report {
 #[derive(Serialize)]
 pub struct Check {
     pub name: String,
-    pub status: State,
+    pub status: Verdict,
     pub message: String,
     pub fix: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum State {
+pub enum Verdict {
     Ok,
     /// Worth knowing, and nothing that is in use is broken.
     Note,
@@ -38,10 +38,10 @@ pub enum State {
 
 impl Check {
     fn ok(name: &str, message: impl Into<String>) -> Self {
-        Self { name: name.into(), status: State::Ok, message: message.into(), fix: None }
+        Self { name: name.into(), status: Verdict::Ok, message: message.into(), fix: None }
     }
 
-    fn wrong(name: &str, status: State, message: impl Into<String>, fix: &str) -> Self {
+    fn wrong(name: &str, status: Verdict, message: impl Into<String>, fix: &str) -> Self {
         Self { status, fix: Some(fix.into()), ..Self::ok(name, message) }
     }
 
@@ -52,16 +52,16 @@ impl Check {
     fn failed(name: &str, error: &Error) -> Self {
         Self::wrong(
             name,
-            State::Problem,
+            Verdict::Problem,
             error.to_string(),
             error.hint().unwrap_or("check that path"),
         )
     }
 }
 
-pub fn run(env: &Env, choice: &Choice) -> Report {
+pub fn run(env: &Env, flags: &Flags) -> Report {
     let mut checks = Vec::new();
-    match Context::new(env.clone(), choice.clone()) {
+    match Context::new(env.clone(), flags.clone()) {
         Ok(context) => {
             let file = ConfigFile::path(env);
             checks.push(Check::ok(
@@ -85,14 +85,14 @@ pub fn run(env: &Env, choice: &Choice) -> Report {
     if wired.is_empty() {
         checks.push(Check::wrong(
             "hosts",
-            State::Note,
+            Verdict::Note,
             "no agent host is connected",
             "run `agent-notes install`",
         ));
     }
     checks.extend(wired.into_iter().map(|check| Check {
         name: check.host.name().into(),
-        status: if check.ok { State::Ok } else { State::Problem },
+        status: if check.ok { Verdict::Ok } else { Verdict::Problem },
         message: check.message,
         fix: check.fix,
     }));
@@ -106,7 +106,7 @@ pub fn run(env: &Env, choice: &Choice) -> Report {
             );
             Check::wrong(
                 "hooks",
-                State::Problem,
+                Verdict::Problem,
                 message,
                 &format!(
                     "mend that cause, then delete {}; a failure is also forgotten after a week",
@@ -116,7 +116,7 @@ pub fn run(env: &Env, choice: &Choice) -> Report {
         }
     });
     Report {
-        problems: checks.iter().filter(|check| check.status == State::Problem).count(),
+        problems: checks.iter().filter(|check| check.status == Verdict::Problem).count(),
         checks,
     }
 }
@@ -138,7 +138,7 @@ fn storage(context: &Context) -> Vec<Check> {
         match notes.files_of(FileKind::Skipped).next() {
             Some(file) => Check::wrong(
                 "project",
-                State::Problem,
+                Verdict::Problem,
                 format!("{} cannot be read", notes.absolute(file).display()),
                 "check its permissions and size",
             ),
@@ -175,7 +175,7 @@ fn find_program(env: &Env, name: &str) -> Option<PathBuf> {
 /// Skills call `agent-notes` by name, so it matters once a host is connected.
 fn on_path(env: &Env, is_needed: bool) -> Check {
     let own = file::real_path(&std::env::current_exe().unwrap_or_default());
-    let status = if is_needed { State::Problem } else { State::Note };
+    let status = if is_needed { Verdict::Problem } else { Verdict::Note };
     let fix = format!("put {} first on PATH", own.parent().unwrap_or(&own).display());
     match find_program(env, "agent-notes") {
         Some(found)
@@ -208,13 +208,13 @@ fn model_command(context: &Context) -> Check {
         Some(found) => Check::ok("model", found.display().to_string()),
         None if chosen.is_some() => Check::wrong(
             "model",
-            State::Problem,
+            Verdict::Problem,
             format!("the model command's program `{program}` is not on PATH"),
             "install it, or `agent-notes config set llm.command COMMAND`",
         ),
         None => Check::wrong(
             "model",
-            State::Note,
+            Verdict::Note,
             "`claude` is not on PATH; only --llm and `remember --from` need a model",
             "`agent-notes config set llm.command COMMAND` names another",
         ),

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::links::{self, Incoming};
 use crate::config::Context;
 use crate::continuity::thread;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::Field;
 use crate::note::{Kind, Note, Splice};
 use crate::store::Store;
@@ -57,7 +57,7 @@ pub fn select(vault: &Vault, id: &str) -> Result<Selection> {
         vault.own_notes().filter(|note| is_its(note)).partition(is_continued);
     if removed.is_empty() {
         return Err(Error::new(
-            Code::NotFound,
+            ErrorKind::NotFound,
             format!("session {id:?} has no notes of its own in {}", vault.scope.describe()),
         )
         .with_hint("`agent-notes memory stats` lists the sessions"));

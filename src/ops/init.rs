@@ -20,16 +20,8 @@ pub struct Report {
     pub offers_obsidian_settings: bool,
 }
 
-#[derive(Serialize)]
-pub struct Indexed {
-    /// `None` where we keep no catalog.
-    pub path: Option<PathBuf>,
-    pub notes: usize,
-    pub changed: bool,
-}
-
 pub fn run(context: &Context, obsidian_settings: bool) -> Result<Done<Report>> {
-    let (env, choice) = (&context.env, &context.choice);
+    let (env, flags) = (&context.env, &context.flags);
     let mut context = context.clone();
     context.scope.makes_root = !context.scope.is_plain();
     context.scope.check()?;
@@ -52,19 +44,19 @@ pub fn run(context: &Context, obsidian_settings: bool) -> Result<Done<Report>> {
         Ok(status::place(draft.context))
     })?;
     let mut changes = if sets_up {
-        obsidian_setup::apply(&obsidian_root, &scope.root, choice.dry_run)?
+        obsidian_setup::apply(&obsidian_root, &scope.root, flags.dry_run)?
     } else {
         Vec::new()
     };
     let pins = [
-        ("project", choice.project.clone()),
-        ("mode", choice.mode.map(|mode| mode.name().to_owned())),
-        ("vault", choice.vault.as_ref().map(|_| scope.root.to_string_lossy().into_owned())),
+        ("project", flags.project.clone()),
+        ("mode", flags.mode.map(|mode| mode.name().to_owned())),
+        ("vault", flags.vault.as_ref().map(|_| scope.root.to_string_lossy().into_owned())),
     ];
     let pinned = (!scope.is_plain() && pins.iter().any(|(_, value)| value.is_some()))
         .then(|| env.cwd.clone());
     if let Some(directory) = &pinned {
-        changes.extend(crate::write::config_file::edit(env, choice.dry_run, |file| {
+        changes.extend(crate::write::config_file::edit(env, flags.dry_run, |file| {
             for (key, value) in
                 pins.iter().filter_map(|(key, value)| Some((key, value.as_deref()?)))
             {
@@ -80,25 +72,5 @@ pub fn run(context: &Context, obsidian_settings: bool) -> Result<Done<Report>> {
     Ok(Done {
         report: Report { place, pinned, offers_obsidian_settings: offers },
         changes: done.changes.map(|own| own.into_iter().chain(changes).collect()),
-    })
-}
-
-pub fn index(context: &Context) -> Result<Done<Indexed>> {
-    transact(context, None, |draft| {
-        let scope = &draft.context.scope;
-        draft.refresh_catalog = true;
-        let place = scope.absolute(&scope.layout.catalog());
-        let old = file::read(&place)?;
-        let is_ours =
-            !scope.is_plain() && old.as_ref().is_none_or(|old| Catalog::of(old).is_some());
-        let changed = is_ours
-            && old.is_none_or(|old| {
-                old != crate::catalog::render(&draft.vault, &scope.layout).as_bytes()
-            });
-        Ok(Indexed {
-            path: is_ours.then_some(place),
-            notes: draft.vault.own_notes().count(),
-            changed,
-        })
     })
 }

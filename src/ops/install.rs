@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::config::{Choice, ConfigFile, Context, Duty, Mode, Storage, is_project_folder};
+use crate::config::{ConfigFile, Context, Flags, HookTask, Mode, Storage, is_project_folder};
 use crate::env::Env;
-use crate::error::{At, Code, Error, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::hosts::{Host, Reach, wiring};
 use crate::store::Walk;
 use crate::text::path;
-use crate::write::{Planned, obsidian_setup};
+use crate::write::{Planned, catalog_file, obsidian_setup};
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -22,7 +22,7 @@ pub struct Request {
     pub hosts: Vec<Host>,
     pub reach: Reach,
     /// The hooks to switch on or off. The others stay as they are.
-    pub switches: Vec<(Duty, bool)>,
+    pub switches: Vec<(HookTask, bool)>,
 }
 
 #[derive(Serialize)]
@@ -39,9 +39,9 @@ pub struct Report {
 }
 
 /// What holds today, with `choice` on top, and whether `install` has run before.
-pub fn current(env: &Env, choice: &Choice) -> Result<(Request, bool)> {
+pub fn current(env: &Env, flags: &Flags) -> Result<(Request, bool)> {
     let settings = ConfigFile::settings(env)?;
-    let Storage { mode, root, .. } = Storage::unpinned(env, &settings, choice)?;
+    let Storage { mode, root, .. } = Storage::unpinned(env, &settings, flags)?;
     Ok((
         Request {
             mode,
@@ -74,7 +74,7 @@ fn holds_notes(folder: &Path) -> bool {
 
 /// Today's storage, if `request` leaves it and it holds notes.
 pub fn previous(env: &Env, request: &Request) -> Option<Storage> {
-    let old = Storage::unpinned(env, &ConfigFile::settings(env).ok()?, &Choice::default()).ok()?;
+    let old = Storage::unpinned(env, &ConfigFile::settings(env).ok()?, &Flags::default()).ok()?;
     ((old.mode, &old.root) != (request.mode, &request.root) && holds_notes(&old.root))
         .then_some(old)
 }
@@ -88,8 +88,11 @@ pub fn run(env: &Env, request: &Request, dry_run: bool) -> Result<Report> {
     let root = &request.root;
     let existing = root.ancestors().find(|above| above.exists()).unwrap_or(root);
     if !existing.is_dir() {
-        return Err(Error::new(Code::Vault, format!("{} is not a folder", existing.display()))
-            .with_hint("choose a folder for the vault, or a path that is free"));
+        return Err(Error::new(
+            ErrorKind::Vault,
+            format!("{} is not a folder", existing.display()),
+        )
+        .with_hint("choose a folder for the vault, or a path that is free"));
     }
     crate::platform::check_writable(existing).at("write in", existing)?;
     let previous = previous(env, request);
@@ -100,8 +103,8 @@ pub fn run(env: &Env, request: &Request, dry_run: bool) -> Result<Report> {
         crate::write::config_file::edit(env, dry_run, |file| {
             file.set("mode", request.mode.name())?;
             file.set("vault", &if is_default { "".into() } else { root.to_string_lossy() })?;
-            for (duty, is_on) in &request.switches {
-                file.set(&duty.key(), &is_on.to_string())?;
+            for (task, is_on) in &request.switches {
+                file.set(&task.key(), &is_on.to_string())?;
             }
             file.set("search.semantic", if request.semantic { "true" } else { "" })
         })
@@ -132,7 +135,7 @@ pub fn run(env: &Env, request: &Request, dry_run: bool) -> Result<Report> {
     if previous.as_ref().is_some_and(|old| !dry_run && !can_copy(old, root)) {
         index_projects(env, request);
     }
-    let here = Context::new(env.clone(), Choice::default()).map(|context| context.scope);
+    let here = Context::new(env.clone(), Flags::default()).map(|context| context.scope);
     if here.is_ok_and(|scope| !dry_run && (scope.layout.mode, &scope.root) != (request.mode, root))
     {
         env.warn("in this directory a pin or the environment says otherwise; `agent-notes memory vault` shows what holds");
@@ -154,13 +157,13 @@ pub fn run(env: &Env, request: &Request, dry_run: bool) -> Result<Report> {
 fn index_projects(env: &Env, request: &Request) {
     let folders = std::fs::read_dir(&request.root).into_iter().flatten().flatten();
     for folder in folders.filter(|folder| is_project_folder(&folder.path())) {
-        let choice = Choice {
+        let flags = Flags {
             mode: Some(request.mode),
             vault: Some(request.root.clone()),
             project: folder.file_name().into_string().ok(),
-            ..Choice::default()
+            ..Flags::default()
         };
-        let indexed = Context::new(env.clone(), choice).and_then(|it| super::init::index(&it));
+        let indexed = Context::new(env.clone(), flags).and_then(|it| catalog_file::index(&it));
         indexed.err().into_iter().for_each(|error| env.warn(error.to_string()));
     }
 }

@@ -17,7 +17,7 @@ pub struct Report {
     pub incoming: Vec<Incoming>,
     /// Only if the graph was walked.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub neighbours: Option<Vec<Neighbour>>,
+    pub neighbours: Option<Vec<Nearby>>,
 }
 
 #[derive(Serialize)]
@@ -36,7 +36,7 @@ pub struct Incoming {
 }
 
 #[derive(Serialize)]
-pub struct Neighbour {
+pub struct Nearby {
     pub path: PathBuf,
     pub title: String,
     pub hops: usize,
@@ -59,7 +59,7 @@ pub fn run(context: &Context, name: &str, hops: Option<usize>, min_weight: f64) 
             .position(&note.path)
             .map(|start| vault.neighbours(start, hops, min_weight))
             .unwrap_or_default();
-        let describe = |near: crate::vault::neighbours::Neighbour| Neighbour {
+        let describe = |near: crate::vault::neighbours::Neighbour| Nearby {
             path: vault.absolute(&near.note.path),
             title: near.note.title().to_owned(),
             hops: near.hops,

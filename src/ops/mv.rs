@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text::{check_name, path, same_name};
 use crate::write::relink::relocate;
 use crate::write::{Done, Draft, transact};
@@ -83,14 +83,14 @@ fn destination(draft: &Draft, from: &str, new: &str) -> Result<String> {
     let taken = namesakes.into_iter().find(|other| *other != from && same_name(other, &to));
     if let Some(taken) = taken.or((draft.exists(&to) && !same_name(from, &to)).then_some(&to)) {
         return Err(Error::new(
-            Code::Exists,
+            ErrorKind::Exists,
             format!("{} exists already", scope.absolute(taken).display()),
         )
         .with_hint("choose another name, or remove that note first"));
     }
     if scope.absolute(from).is_symlink() && path::parent(from) != path::parent(&to) {
         return Err(Error::new(
-            Code::Invalid,
+            ErrorKind::Invalid,
             format!("{} is a symlink, which a move could break", scope.absolute(from).display()),
         )
         .with_hint("move it by hand"));

@@ -47,7 +47,7 @@ pub struct Request {
 
 #[derive(Serialize)]
 pub struct Report {
-    pub results: Vec<Found>,
+    pub results: Vec<Answer>,
     /// Each word that no note has, with what was searched instead.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub corrections: Vec<Correction>,
@@ -60,7 +60,7 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
-pub struct Found {
+pub struct Answer {
     pub path: PathBuf,
     pub title: String,
     #[serde(rename = "type")]
@@ -175,7 +175,7 @@ pub fn run(context: &Context, request: &Request) -> Result<Report> {
     let mut watch = Watch::new(context);
     let found = |Match { note, score, snippet, .. }| {
         let stale_files = watch.stale(note);
-        Found {
+        Answer {
             path: vault.absolute(&note.path),
             title: note.title().to_owned(),
             kind: note.type_name().map(str::to_owned),

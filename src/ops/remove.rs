@@ -27,7 +27,7 @@ pub struct Reset {
 
 pub fn note(context: &Context, name: &str) -> Result<Done<Removed>> {
     // The history is shared, and what is typed for another user could tell of them.
-    let label = if context.choice.user.is_some() { "rm".into() } else { format!("rm {name}") };
+    let label = if context.flags.user.is_some() { "rm".into() } else { format!("rm {name}") };
     transact(context, Some(&label), |draft| {
         let path = draft.vault.find(name)?.path.clone();
         let broken_links = super::links::incoming(&Vault::open_whole(context)?, &path);

@@ -3,13 +3,13 @@
 use serde::Serialize;
 
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Journal, Operation};
 use crate::text::date;
 use crate::write::{Done, transact};
 
 #[derive(Serialize)]
-pub struct Entry {
+pub struct Undoable {
     pub id: u64,
     pub time: String,
     pub operation: String,
@@ -20,17 +20,17 @@ pub struct Entry {
 
 #[derive(Serialize)]
 pub struct History {
-    pub operations: Vec<Entry>,
+    pub operations: Vec<Undoable>,
 }
 
 #[derive(Serialize)]
 pub struct Report {
-    pub undone: Entry,
+    pub undone: Undoable,
 }
 
-fn entry(operation: &Operation) -> Entry {
+fn entry(operation: &Operation) -> Undoable {
     let time = date::from_seconds(operation.seconds).to_string();
-    Entry {
+    Undoable {
         id: operation.id,
         time,
         operation: operation.label.clone(),
@@ -59,8 +59,11 @@ pub fn run(context: &Context, id: Option<u64>) -> Result<Done<Report>> {
             .find(|operation| id.map_or(!operation.automatic, |id| operation.id == id));
         let operation = operation.ok_or_else(|| {
             let what = id.map_or("nothing to undo".into(), |id| format!("no operation {id}"));
-            Error::new(Code::NotFound, format!("there is {what} in {}", context.scope.describe()))
-                .with_hint("`agent-notes memory undo --list` shows what can be undone")
+            Error::new(
+                ErrorKind::NotFound,
+                format!("there is {what} in {}", context.scope.describe()),
+            )
+            .with_hint("`agent-notes memory undo --list` shows what can be undone")
         })?;
         let inverse = journal.inverse(&context.scope, &operation)?;
         draft.set.spare_folders = inverse.spare_folders;

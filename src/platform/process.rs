@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-pub use system::{Group, shell};
+pub use system::{ProcessGroup, shell};
 
 /// The program, with its first arguments, that opens an address in its app.
 pub fn opener() -> &'static [&'static str] {
@@ -51,12 +51,12 @@ mod system {
 
     /// A new process group, led by a shell that kills it when our end of a pipe closes. So the
     /// group also ends when we are interrupted, though Ctrl-C does not reach it.
-    pub struct Group {
+    pub struct ProcessGroup {
         pub child: Child,
         leader: Child,
     }
 
-    impl Group {
+    impl ProcessGroup {
         pub fn spawn(mut command: Command) -> io::Result<Self> {
             let mut leader = shell("read -r line; kill -s KILL 0");
             leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
@@ -68,7 +68,7 @@ mod system {
         }
     }
 
-    impl Drop for Group {
+    impl Drop for ProcessGroup {
         fn drop(&mut self) {
             // `wait` closes the leader's stdin first.
             let _ = self.leader.wait();
@@ -90,17 +90,17 @@ mod system {
         command
     }
 
-    pub struct Group {
+    pub struct ProcessGroup {
         pub child: Child,
     }
 
-    impl Group {
+    impl ProcessGroup {
         pub fn spawn(mut command: Command) -> io::Result<Self> {
             Ok(Self { child: command.spawn()? })
         }
     }
 
-    impl Drop for Group {
+    impl Drop for ProcessGroup {
         fn drop(&mut self) {
             if matches!(self.child.try_wait(), Ok(None)) {
                 let id = self.child.id().to_string();

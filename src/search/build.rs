@@ -11,7 +11,7 @@ use super::passage::{body_start, paragraphs};
 use super::postings::{Postings, put};
 use crate::note::visible;
 use crate::text::date;
-use crate::text::words::{Part, terms, words};
+use crate::text::words::{TermKind, terms, words};
 use crate::vault::{Entry, Vault};
 
 pub const TITLE: u32 = 0;
@@ -223,7 +223,7 @@ impl Builder {
             let id = self.id(term);
             self.several.push(id);
             known.count = known.count.saturating_add(1);
-            known.length = known.length.saturating_add(u16::from(part == Part::Whole));
+            known.length = known.length.saturating_add(u16::from(part == TermKind::Whole));
         });
         if known.count == 1 {
             known.first = self.several.pop().unwrap_or_default();

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::build::{self, Docs};
 use super::postings::take;
-use crate::store::cache::{Pack, should_rebuild};
+use crate::store::cache::{Sections, should_rebuild};
 use crate::vault::{Entry, Vault};
 
 /// A cached section failed its check. The index must be built again.
@@ -19,7 +19,7 @@ pub struct Index {
 }
 
 struct Segment {
-    pack: Pack,
+    pack: Sections,
     docs: Docs,
     /// For each of its notes, the position in the vault, if it still counts.
     live: Vec<Option<u32>>,
@@ -148,7 +148,7 @@ impl Segment {
 
     fn of(sections: Vec<Vec<u8>>, notes: Vec<u32>) -> Self {
         let docs = postcard::from_bytes(&sections[0]).unwrap_or_default();
-        Self { pack: Pack::Built(sections), docs, live: notes.into_iter().map(Some).collect() }
+        Self { pack: Sections::Built(sections), docs, live: notes.into_iter().map(Some).collect() }
     }
 }
 

@@ -15,7 +15,7 @@ use super::passage::{body_start, paragraphs};
 use crate::embedding::Encoder;
 use crate::error::Result;
 use crate::note::visible;
-use crate::store::cache::{Pack, should_rebuild};
+use crate::store::cache::{Sections, should_rebuild};
 use crate::vault::{Entry, Vault};
 
 /// A paragraph shorter than this many bytes is embedded together with the next.
@@ -95,7 +95,7 @@ fn vectors<'a>(
     vault: &Vault,
     encoder: &Encoder,
     names: &[String; 2],
-    packs: &'a [Option<Pack>; 2],
+    packs: &'a [Option<Sections>; 2],
 ) -> Result<Vectors<'a>> {
     let [base, recent] =
         packs.each_ref().map(|pack| pack.as_ref().and_then(contents).unwrap_or_default());
@@ -161,7 +161,7 @@ fn vectors<'a>(
 }
 
 /// The sound sections of a pack, by content hash.
-fn contents(pack: &Pack) -> Option<HashMap<u64, &[u8]>> {
+fn contents(pack: &Sections) -> Option<HashMap<u64, &[u8]>> {
     let hashes = pack.section(0)?.as_chunks().0.iter().enumerate();
     Some(
         hashes

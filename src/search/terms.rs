@@ -2,7 +2,7 @@
 
 use super::build::day_term;
 use super::index::{Damaged, Index, Occurrence, note_count};
-use crate::text::words::{Part, terms, words};
+use crate::text::words::{TermKind, terms, words};
 use crate::text::{fold, is_common_word, is_unspaced, is_word_char};
 
 /// More terms than this come from pasted text. The rarest are kept.
@@ -48,7 +48,7 @@ pub fn spaced_words(text: &str) -> String {
 
 /// The terms of `query`. With `guess`, a word that no note has falls back to one that is like it.
 pub fn terms_of(index: &Index, query: &str, guess: bool) -> Result<Terms, Damaged> {
-    let mut asked: Vec<(String, Part, &str)> = Vec::new();
+    let mut asked: Vec<(String, TermKind, &str)> = Vec::new();
     let mut seen = foldhash::HashSet::default();
     let typed: Vec<&str> = words(query).take(4_096).map(|range| &query[range]).collect();
     for (at, &word) in typed.iter().enumerate() {
@@ -58,16 +58,16 @@ pub fn terms_of(index: &Index, query: &str, guess: bool) -> Result<Terms, Damage
             .next()
             .filter(|day| seen.insert(day.clone()))
         {
-            asked.push((day, Part::Whole, word));
+            asked.push((day, TermKind::Whole, word));
         }
         terms(word, &mut |term, part| {
-            if part != Part::Character && seen.insert(term.to_owned()) {
+            if part != TermKind::Character && seen.insert(term.to_owned()) {
                 asked.push((term.to_owned(), part, word));
             }
         });
     }
-    if asked.iter().any(|(_, part, _)| *part != Part::Stop) {
-        asked.retain(|(_, part, _)| *part != Part::Stop);
+    if asked.iter().any(|(_, part, _)| *part != TermKind::Stop) {
+        asked.retain(|(_, part, _)| *part != TermKind::Stop);
     }
     let rarity = |notes: usize| {
         ((index.notes().saturating_sub(notes) as f32 + 0.5) / (notes as f32 + 0.5)).ln_1p()
@@ -77,12 +77,12 @@ pub fn terms_of(index: &Index, query: &str, guess: bool) -> Result<Terms, Damage
     for (text, part, word) in &asked {
         let occurrences = index.occurrences(text)?;
         let is_small_number = text.len() <= 2 && text.bytes().all(|byte| byte.is_ascii_digit());
-        let share = if *part == Part::Piece || is_small_number { PIECE_WEIGHT } else { 1.0 };
+        let share = if *part == TermKind::Piece || is_small_number { PIECE_WEIGHT } else { 1.0 };
         let weight = share * rarity(note_count(&occurrences).max(1));
         all.total += weight;
         if !occurrences.is_empty() {
             all.found.push(Term { text: text.clone(), weight, occurrences, instead_of: None });
-        } else if guess && *part == Part::Whole && guesses_left > 0 {
+        } else if guess && *part == TermKind::Whole && guesses_left > 0 {
             guesses_left -= 1;
             for (text, occurrences) in guesses(index, text, &fold(word))?
                 .into_iter()

@@ -68,7 +68,7 @@ impl Usage {
 
 /// Notes that these notes were shown. Of two commands that do so at one moment, one may go uncounted.
 pub fn record(context: &Context, vault_paths: &[&str]) {
-    if context.choice.dry_run || vault_paths.is_empty() {
+    if context.flags.dry_run || vault_paths.is_empty() {
         return;
     }
     let mut usage = Usage::load(context);

@@ -17,7 +17,7 @@ use format::{Clues, Document};
 use serde::Serialize;
 
 use crate::env::Env;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::secrets::redact;
 use crate::text::{byte_size, one_line, shorten};
 
@@ -42,7 +42,7 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TextKind {
     Prose,
     /// With its language, as a code fence names it.
     Code(&'static str),
@@ -55,7 +55,7 @@ pub struct Part {
     pub name: String,
     /// Ends each line with LF. Text files keep their line numbers, and so their frontmatter.
     pub text: String,
-    pub kind: Kind,
+    pub kind: TextKind,
     pub title: Option<String>,
     pub tags: Vec<String>,
 }
@@ -94,7 +94,7 @@ impl Source {
     /// As [`Source::recognise`], for an argument that can be nothing but a source.
     pub fn require(env: &Env, argument: &str) -> Result<Self> {
         Self::recognise(env, argument).ok_or_else(|| {
-            Error::new(Code::NotFound, format!("no file or folder at {argument:?}"))
+            Error::new(ErrorKind::NotFound, format!("no file or folder at {argument:?}"))
                 .with_hint("check the path; a URL starts with http:// or https://")
         })
     }
@@ -193,7 +193,7 @@ impl Unreadable {
     }
 
     fn about(self, label: &str) -> Error {
-        Error::new(Code::Source, format!("cannot read {label}: {}", self.reason))
+        Error::new(ErrorKind::Source, format!("cannot read {label}: {}", self.reason))
             .with_hint(self.hint)
     }
 }

@@ -209,7 +209,7 @@ fn a_folder_is_read_in_order_and_accounts_for_what_it_skips() {
     let (parts, reading) = read_path(root.path(), &options).unwrap();
     let read: Vec<_> = parts.iter().map(|part| (&*part.name, &*part.text)).collect();
     assert_eq!(read, [("docs/a.md", "text\n"), ("run.sh", "DB_PASSWORD=REDACTED\n")]);
-    assert_eq!((reading.files, reading.redactions, parts[1].kind), (2, 1, Kind::Code("bash")));
+    assert_eq!((reading.files, reading.redactions, parts[1].kind), (2, 1, TextKind::Code("bash")));
     let skipped: Vec<_> =
         reading.skipped.iter().map(|s| format!("{}: {}", s.path, s.reason)).collect();
     let expected = [

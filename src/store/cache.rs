@@ -33,7 +33,7 @@ impl Cache {
         Self { place, origin: folder.to_owned() }
     }
 
-    pub fn load(&self, name: &str) -> Option<Pack> {
+    pub fn load(&self, name: &str) -> Option<Sections> {
         let file = File::open(self.place.as_ref()?.join(name)).ok()?;
         // SAFETY: cache files are replaced by renaming and never written in place.
         #[expect(unsafe_code)]
@@ -42,7 +42,7 @@ impl Cache {
         let sections = usize::try_from(number(&map, MAGIC.len() + 8)?)
             .ok()
             .filter(|count| *count <= map.len() / ROW)?;
-        Some(Pack::Mapped { map, id, sections })
+        Some(Sections::Mapped { map, id, sections })
     }
 
     pub fn save(&self, name: &str, sections: &[impl AsRef<[u8]>]) {
@@ -91,12 +91,12 @@ fn clear_orphans(caches: &Path) {
 }
 
 /// Numbered sections, read from a cache file or just built.
-pub enum Pack {
+pub enum Sections {
     Mapped { map: memmap2::Mmap, id: u64, sections: usize },
     Built(Vec<Vec<u8>>),
 }
 
-impl Pack {
+impl Sections {
     /// A section, checked on every call, so that a command pays only for those that it reads.
     pub fn section(&self, index: usize) -> Option<&[u8]> {
         let (map, id, sections) = match self {

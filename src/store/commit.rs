@@ -15,12 +15,12 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::change::Step;
-use super::pending::{Pending, Plan};
+use super::pending::{Pending, Steps};
 use super::place::{entry, inside, own};
 use super::{Change, ChangeSet, Content, Lock, PRIVATE, Receipt, Role, file};
 use crate::config::Scope;
 use crate::env::Env;
-use crate::error::{At, Code, Error, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::platform;
 use crate::text::path;
 
@@ -73,13 +73,13 @@ impl Store {
         };
         Err(match self.pending.roll_back(env, &self.top, &plan) {
             Ok(()) => error,
-            Err(second) => Error::new(Code::Io, format!("{error}; then {second}")).with_hint(
+            Err(second) => Error::new(ErrorKind::Io, format!("{error}; then {second}")).with_hint(
                 "once that is mended, the next command that writes finishes or reverses this one",
             ),
         })
     }
 
-    fn stage(&self, env: &Env, set: &ChangeSet, receipt: Receipt) -> Result<Plan> {
+    fn stage(&self, env: &Env, set: &ChangeSet, receipt: Receipt) -> Result<Steps> {
         let pending = &self.pending.folder;
         if !pending.is_dir() {
             fs::create_dir_all(pending).at("create", pending)?;
@@ -130,7 +130,7 @@ impl Store {
                 folder = path::parent(folder);
             }
         }
-        let plan = Plan {
+        let plan = Steps {
             steps,
             folders: folders.into_iter().collect(),
             spare_folders: set.spare_folders.clone(),
@@ -164,7 +164,7 @@ impl Store {
         }
     }
 
-    fn apply(&self, plan: &Plan) -> Result<()> {
+    fn apply(&self, plan: &Steps) -> Result<()> {
         let mut touched = BTreeSet::new();
         let mut touch = |path: PathBuf| {
             touched.extend(path.parent().map(Path::to_owned));
@@ -244,7 +244,8 @@ fn rename_new(from: &Path, to: &Path) -> Result<()> {
     match if itself { fs::rename(from, to) } else { platform::rename_new(from, to) } {
         Err(cause) if cause.kind() == AlreadyExists && to.is_symlink() && !to.exists() => {
             let message = format!("{} is a symlink to nothing", to.display());
-            Err(Error::new(Code::Exists, message).with_hint("remove it, or restore its target"))
+            Err(Error::new(ErrorKind::Exists, message)
+                .with_hint("remove it, or restore its target"))
         }
         Err(cause) if cause.kind() == AlreadyExists => Err(changed(to)),
         Err(cause) if cause.kind() == NotFound => Err(changed(from)),
@@ -265,7 +266,7 @@ fn check_placeholder(target: &Path) -> Result<()> {
         return Ok(());
     }
     Err(Error::new(
-        Code::Exists,
+        ErrorKind::Exists,
         format!("{} exists in iCloud and is not downloaded", target.display()),
     )
     .with_hint("open it once, then try again"))
@@ -276,6 +277,9 @@ fn sync_folders(folders: BTreeSet<PathBuf>) -> Result<()> {
 }
 
 fn changed(file: &Path) -> Error {
-    Error::new(Code::Changed, format!("{} was changed by something else meanwhile", file.display()))
-        .with_hint("that change is kept and nothing was written; run the command again")
+    Error::new(
+        ErrorKind::Changed,
+        format!("{} was changed by something else meanwhile", file.display()),
+    )
+    .with_hint("that change is kept and nothing was written; run the command again")
 }

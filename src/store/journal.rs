@@ -7,11 +7,11 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::change::Step;
-use super::pending::{Pending, Plan};
+use super::pending::{Pending, Steps};
 use super::{Change, ChangeSet, Content, Role, file};
 use crate::config::{Context, Scope};
 use crate::env::Env;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text::decode;
 
 const MAX_OPERATIONS: usize = 200;
@@ -65,7 +65,7 @@ impl Receipt {
             id: Journal::of(env, scope).places().first().map_or(1, |(id, ..)| id + 1),
             seconds: env.now().as_second(),
             label: label.to_owned(),
-            automatic: context.choice.automatic,
+            automatic: context.flags.automatic,
             folders: Vec::new(),
             top: file::real_path(&scope.top),
             steps: Vec::new(),
@@ -79,7 +79,7 @@ impl Receipt {
     }
 
     /// Brings the journal up to date. Doing so twice is harmless.
-    pub(super) fn enter(&self, env: &Env, plan: &Plan, pending: &Pending) -> io::Result<()> {
+    pub(super) fn enter(&self, env: &Env, plan: &Steps, pending: &Pending) -> io::Result<()> {
         // The receipt was read from the vault, so it must not be able to name a path.
         let is_key = self.project.bytes().all(|byte| byte.is_ascii_hexdigit());
         if !is_key || self.state != super::folder_key(&env.state_dir) {
@@ -152,7 +152,7 @@ impl Journal {
     pub fn inverse(&self, scope: &Scope, operation: &Operation) -> Result<ChangeSet> {
         let refuse = |file: &Path, what: &str| {
             Error::new(
-                Code::Changed,
+                ErrorKind::Changed,
                 format!("cannot undo `{}`: {} {what}", operation.label, file.display()),
             )
             .with_hint("nothing was changed; undo the later change first, or mend it by hand")

@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::error::{At, Code, Error, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 
 pub struct Lock {
     _held: File,
@@ -41,7 +41,7 @@ impl Lock {
                     path.display(),
                     started.elapsed()
                 );
-                Err(Error::new(Code::Locked, message).with_hint(
+                Err(Error::new(ErrorKind::Locked, message).with_hint(
                     "nothing was written; try again when the other agent-notes command has ended",
                 ))
             }

@@ -15,7 +15,7 @@ pub use change::{Change, ChangeSet, Content, Role};
 pub use commit::Store;
 pub use journal::{Journal, Operation, Receipt};
 pub use lock::Lock;
-pub use walk::{Found, Walk};
+pub use walk::{Walk, Walked};
 
 /// Our own folder in the vault root.
 const PRIVATE: &str = ".agent-notes";

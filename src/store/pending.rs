@@ -24,7 +24,7 @@ const PLAN: &str = "plan.json";
 const DONE: &str = "done.json";
 
 #[derive(Serialize, Deserialize)]
-pub struct Plan {
+pub struct Steps {
     pub steps: Vec<Step>,
     /// The folders that the steps make, the outermost first.
     pub folders: Vec<String>,
@@ -58,7 +58,7 @@ impl Pending {
         format!("{trash}/{}", super::file::dated_name(&self.root.join(&trash), env.now()))
     }
 
-    pub fn begin(&self, plan: &Plan) -> Result<()> {
+    pub fn begin(&self, plan: &Steps) -> Result<()> {
         let list = self.folder.join(PLAN);
         let write = || {
             let mut file = File::create_new(&list)?;
@@ -80,7 +80,7 @@ impl Pending {
     pub fn recover(&self, env: &Env) -> Result<()> {
         for name in [DONE, PLAN] {
             let Some(json) = file::read(&self.folder.join(name))? else { continue };
-            match serde_json::from_slice::<Plan>(&json) {
+            match serde_json::from_slice::<Steps>(&json) {
                 Ok(mut plan) if name == PLAN => {
                     let top = self.find_top(&mut plan);
                     self.roll_back(env, &top, &plan)?;
@@ -103,7 +103,7 @@ impl Pending {
     }
 
     /// What the paths of `plan` start from. If the vault has moved since, they are made to start from its root.
-    fn find_top(&self, plan: &mut Plan) -> PathBuf {
+    fn find_top(&self, plan: &mut Steps) -> PathBuf {
         let top =
             self.root.ancestors().nth(Path::new(&plan.root).iter().count()).filter(|top| {
                 top.join(&plan.root) == self.root && top.join(obsidian::FOLDER).is_dir()
@@ -123,7 +123,7 @@ impl Pending {
     }
 
     /// What follows a commit. The notes are safe by now, so a failure here is only a warning.
-    pub fn finish(&self, env: &Env, top: &Path, plan: &Plan) {
+    pub fn finish(&self, env: &Env, top: &Path, plan: &Steps) {
         remove_empty(top, &plan.spare_folders);
         if let Err(cause) = plan.receipt.enter(env, plan, self) {
             let state = env.state_dir.display();
@@ -138,7 +138,7 @@ impl Pending {
     }
 
     /// Reverses the steps that were applied, judging by the files alone, and keeps any edit made since.
-    pub fn roll_back(&self, env: &Env, top: &Path, plan: &Plan) -> Result<()> {
+    pub fn roll_back(&self, env: &Env, top: &Path, plan: &Steps) -> Result<()> {
         let done = self.folder.join(DONE);
         if done.exists() {
             fs::rename(&done, self.folder.join(PLAN)).at("rename", &done)?;
@@ -201,7 +201,7 @@ impl Pending {
     fn rescue(
         &self,
         env: &Env,
-        plan: &Plan,
+        plan: &Steps,
         expected: fn(Option<u64>, u64) -> Option<u64>,
     ) -> Result<()> {
         let mut trash = None;

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::file;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text::path;
 
 /// The real place of a vault path, which must lie in the vault when every symlink is followed.
@@ -15,7 +15,7 @@ pub fn inside(top: &Path, vault_path: &str) -> Result<PathBuf> {
         return Ok(real);
     }
     let message = format!("{} leads out of the vault {}", named.display(), top.display());
-    Err(Error::new(Code::Vault, message).with_hint(
+    Err(Error::new(ErrorKind::Vault, message).with_hint(
         "nothing is written through such a link: replace it with the file or folder itself",
     ))
 }
@@ -35,7 +35,7 @@ pub fn own(top: &Path, vault_path: &str) -> Result<PathBuf> {
     let place = entry(top, vault_path)?;
     if place.symlink_metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
         let message = format!("{} is neither a plain file nor a folder", place.display());
-        return Err(Error::new(Code::Vault, message).with_hint("remove it"));
+        return Err(Error::new(ErrorKind::Vault, message).with_hint("remove it"));
     }
     Ok(place)
 }

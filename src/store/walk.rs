@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::platform::Stamp;
 use crate::text::path;
 
-pub struct Found {
+pub struct Walked {
     /// A vault path.
     pub path: String,
     /// For markdown files, if stamps were asked for.
@@ -26,14 +26,14 @@ pub struct Walk<'a> {
 
 #[derive(Default)]
 struct Listing {
-    files: Vec<Found>,
+    files: Vec<Walked>,
     symlinks: Vec<String>,
     troubles: Vec<String>,
 }
 
 impl Walk<'_> {
     /// The files below the vault path `folder`, and a sentence on each thing that was passed over.
-    pub fn run(&self, folder: &str) -> (Vec<Found>, Vec<String>) {
+    pub fn run(&self, folder: &str) -> (Vec<Walked>, Vec<String>) {
         let mut all = self.list(folder);
         // Symlinks come last, so that a file counts under its real name where it has one.
         let mut seen: HashSet<PathBuf> = HashSet::new();
@@ -59,7 +59,7 @@ impl Walk<'_> {
                 Ok(target) if target.is_file() => {
                     let stamp =
                         (self.stamps && path::is_markdown(&link)).then(|| Stamp::of(&target));
-                    all.files.push(Found { path: link, stamp });
+                    all.files.push(Walked { path: link, stamp });
                 }
                 _ => {}
             }
@@ -111,7 +111,7 @@ impl Walk<'_> {
         }
         let found = |(path, entry): (String, DirEntry)| {
             let wanted = self.stamps && path::is_markdown(&path);
-            Found {
+            Walked {
                 stamp: wanted
                     .then(|| entry.metadata().ok())
                     .flatten()

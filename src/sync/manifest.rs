@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::remote::Remote;
-use super::repository::{Repository, Tree};
+use super::repository::{SyncRepository, Tree};
 use crate::config::{Context, Mode, Reason, Scope, Storage};
-use crate::error::{At, Code, Error, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::store::{self, file};
 use crate::write::Planned;
 
@@ -34,9 +34,9 @@ impl Manifest {
     }
 
     /// Fails if the remote holds anything but shared notes.
-    pub fn read(repository: &Repository, tree: &Tree, remote: &Remote) -> Result<Self> {
+    pub fn read(repository: &SyncRepository, tree: &Tree, remote: &Remote) -> Result<Self> {
         let refuse = |why: &str, hint: &str| {
-            Error::new(Code::Invalid, format!("{} {why}", remote.shown)).with_hint(hint)
+            Error::new(ErrorKind::Invalid, format!("{} {why}", remote.shown)).with_hint(hint)
         };
         let item = tree.get(MANIFEST).filter(|item| item.size.is_some_and(|size| size < 1 << 16));
         let bytes = repository.read(item.map(|item| &item.id))?.into_values().next();
@@ -76,7 +76,7 @@ pub fn state_folder(context: &Context) -> PathBuf {
 impl Share {
     pub fn saved(context: &Context) -> Result<Self> {
         let shown = saved_remote(context).ok_or_else(|| {
-            Error::new(Code::Config, format!("{} is not shared", context.scope.describe()))
+            Error::new(ErrorKind::Config, format!("{} is not shared", context.scope.describe()))
                 .with_hint(
                     "share it, or join a teammate's, with `agent-notes memory sync --remote URL`",
                 )
@@ -96,7 +96,7 @@ impl Share {
         let mode = manifest.mode;
         let directory = directory(context);
         let mut joined = context.clone();
-        if *joined.choice.mode.get_or_insert(mode) != mode {
+        if *joined.flags.mode.get_or_insert(mode) != mode {
             return Err(Error::usage(format!(
                 "{} is shared in {} mode",
                 remote.shown,
@@ -104,7 +104,7 @@ impl Share {
             ))
             .with_hint("leave out --mode"));
         }
-        let own = Scope::resolve(&joined.env, &joined.settings, &joined.choice)?;
+        let own = Scope::resolve(&joined.env, &joined.settings, &joined.flags)?;
         let is_named = matches!(own.project.reason, Reason::Flag | Reason::Environment);
         let is_saved = |scope: &Scope| context.settings.sync.remotes.get(&key(scope));
         let stays = is_named
@@ -116,10 +116,10 @@ impl Share {
         if !(stays && mode == Mode::Wiki && own.folder == own.root) {
             pin.project = Some(if stays { own.project.name.clone() } else { manifest.project });
         }
-        if context.choice.vault.is_some() {
+        if context.flags.vault.is_some() {
             pin.vault = Some(own.root.to_string_lossy().into());
         }
-        joined.scope = Scope::resolve(&joined.env, &joined.settings, &joined.choice)?;
+        joined.scope = Scope::resolve(&joined.env, &joined.settings, &joined.flags)?;
         let scope = &mut joined.scope;
         scope.makes_root |= scope.root == Storage::default_root(&context.env, mode);
         if scope.folder != own.folder
@@ -127,7 +127,7 @@ impl Share {
             && is_saved(scope) != Some(&remote.shown)
         {
             let message = format!("{} exists, and is not this directory's", scope.folder.display());
-            return Err(Error::new(Code::Exists, message).with_hint(
+            return Err(Error::new(ErrorKind::Exists, message).with_hint(
                 "add --project NAME: a new name for a folder of its own, or that name to merge with it",
             ));
         }
@@ -140,12 +140,12 @@ impl Share {
             return Ok(None);
         };
         let context = &self.context;
-        if !context.choice.dry_run {
+        if !context.flags.dry_run {
             let place = state_folder(context).join("url");
             file::replace_private(&place, &[self.remote.url().as_bytes()]).at("write", &place)?;
         }
         let pin = context.settings.pins.get(&*directory).cloned().unwrap_or_default();
-        crate::write::config_file::edit(&context.env, context.choice.dry_run, |file| {
+        crate::write::config_file::edit(&context.env, context.flags.dry_run, |file| {
             let mode = pin.mode.map(Mode::name);
             for (name, value) in [
                 ("mode", mode),

@@ -22,12 +22,12 @@ use std::time::Duration;
 use serde::Serialize;
 
 use self::manifest::{MANIFEST, Manifest, Share};
-use self::reconcile::{Plan, Sides};
+use self::reconcile::{Reconciled, Sides};
 use self::remote::Remote;
-use self::repository::{FETCHED, Files, LOCAL, Repository, Tip, Tree};
+use self::repository::{FETCHED, Files, LOCAL, SyncRepository, Tip, Tree};
 use self::shared_folder::Folder;
 use crate::config::{Context, Mode};
-use crate::error::{At, Code, Error, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::store::Lock;
 use crate::text::count;
 use crate::write::{Done, Planned};
@@ -76,12 +76,12 @@ pub struct Report {
     pub pushed: BTreeSet<PathBuf>,
     /// Files that are committed, and wait for the remote.
     pub waiting: BTreeSet<PathBuf>,
-    pub conflicts: Vec<Conflict>,
-    pub skipped: Vec<Skipped>,
+    pub conflicts: Vec<Unmerged>,
+    pub skipped: Vec<NotShared>,
 }
 
 #[derive(Serialize)]
-pub struct Conflict {
+pub struct Unmerged {
     /// Holds the remote's version.
     pub path: PathBuf,
     /// Holds this machine's.
@@ -89,7 +89,7 @@ pub struct Conflict {
 }
 
 #[derive(Serialize)]
-pub struct Skipped {
+pub struct NotShared {
     /// As the repository names it, since it may be no place in the vault.
     pub name: String,
     pub reason: String,
@@ -106,15 +106,15 @@ pub fn run(
     request: &Request,
     confirm: &dyn Fn(&Question) -> Result<()>,
 ) -> Result<Done<Report>> {
-    if context.scope.is_plain() || context.choice.global {
+    if context.scope.is_plain() || context.flags.global {
         return Err(Error::usage("sync shares a project, so it takes neither --dir nor --global")
             .with_hint("to share _global/ with a project, add global to the setting sync.share"));
     }
     // Which folder a new remote belongs to is known only once its manifest is fetched.
-    let scratch = (request.remote.is_some() || context.choice.dry_run)
+    let scratch = (request.remote.is_some() || context.flags.dry_run)
         .then(|| tempfile::tempdir().at("write in", &std::env::temp_dir()))
         .transpose()?;
-    let probe = scratch.as_ref().map(|it| Repository::open(it.path())).transpose()?;
+    let probe = scratch.as_ref().map(|it| SyncRepository::open(it.path())).transpose()?;
     let share = match request.remote.as_ref().zip(probe.as_ref()) {
         Some((url, probe)) => {
             let remote = Remote::parse(&context.env, url)?;
@@ -136,10 +136,10 @@ pub fn run(
 
     let state = manifest::state_folder(&share.context);
     let (_lock, repository) = match probe {
-        Some(probe) if context.choice.dry_run && !state.exists() => (None, probe),
+        Some(probe) if context.flags.dry_run && !state.exists() => (None, probe),
         probe => {
             let lock = Lock::acquire(&state.join("lock"), Lock::PATIENCE)?;
-            let repository = Repository::open(&state.join("git"))?;
+            let repository = SyncRepository::open(&state.join("git"))?;
             // This only saves a second download, and fails if there was nothing to fetch.
             probe.map(|probe| repository.fetch_from(&probe.folder.to_string_lossy(), FETCHED));
             (Some(lock), repository)
@@ -168,7 +168,7 @@ pub fn run(
 
 struct Exchange<'a> {
     share: &'a Share,
-    repository: Repository,
+    repository: SyncRepository,
     request: &'a Request,
     confirm: &'a dyn Fn(&Question) -> Result<()>,
     report: Report,
@@ -192,7 +192,7 @@ impl Exchange<'_> {
             std::thread::sleep(Duration::from_millis(jitter % (40 * u64::from(round))));
         }
         let message = format!("the remote or the folder changed during each of {ROUNDS} tries");
-        Err(Error::new(Code::Changed, message).with_hint("nothing is lost; sync again"))
+        Err(Error::new(ErrorKind::Changed, message).with_hint("nothing is lost; sync again"))
     }
 
     /// Whether the work is done. If not, a rival was quicker, here or on the remote.
@@ -207,11 +207,11 @@ impl Exchange<'_> {
             Sides { context, repository, base: &base, ours: &ours, theirs: &theirs }.plan()?;
         self.check_secrets(&plan)?;
         let skipped = std::mem::take(&mut plan.skipped).into_iter();
-        self.report.skipped = skipped.map(|(name, reason)| Skipped { name, reason }).collect();
+        self.report.skipped = skipped.map(|(name, reason)| NotShared { name, reason }).collect();
         let place = |name: &String| shared_folder::place(context, name);
         let outgoing: BTreeSet<PathBuf> = plan.outgoing.keys().map(place).collect();
 
-        let writes = !context.choice.dry_run;
+        let writes = !context.flags.dry_run;
         if writes && !self.report.offline {
             if is_first {
                 self.ask(Concern::FirstPush, plan.outgoing.keys().collect())?;
@@ -235,7 +235,7 @@ impl Exchange<'_> {
         }
         self.changes = applied.changes.map(|own| own.into_iter().chain(saved).collect());
         self.report.pulled.extend(plan.incoming.keys().map(place));
-        let conflict = |(name, copy)| Conflict { path: place(name), copy: place(copy) };
+        let conflict = |(name, copy)| Unmerged { path: place(name), copy: place(copy) };
         self.report.conflicts.extend(plan.conflicts.iter().map(conflict));
         if writes {
             self.record(&tip, &plan)?;
@@ -284,8 +284,11 @@ impl Exchange<'_> {
         if mode == context.scope.layout.mode {
             return Ok(tree);
         }
-        Err(Error::new(Code::Config, format!("{} is shared in {} mode", remote.shown, mode.name()))
-            .with_hint("`agent-notes memory sync --remote URL` pins that mode to this directory"))
+        Err(Error::new(
+            ErrorKind::Config,
+            format!("{} is shared in {} mode", remote.shown, mode.name()),
+        )
+        .with_hint("`agent-notes memory sync --remote URL` pins that mode to this directory"))
     }
 
     /// What both sides started from, and whether this is the folder's first meeting with the
@@ -314,7 +317,7 @@ impl Exchange<'_> {
         Ok((files, true))
     }
 
-    fn check_secrets(&self, plan: &Plan) -> Result<()> {
+    fn check_secrets(&self, plan: &Reconciled) -> Result<()> {
         let blobs = self.repository.read(plan.outgoing.values().flatten())?;
         let found = plan.outgoing.iter().filter_map(|(name, id)| {
             let line = policy::secret_line(name, blobs.get(id.as_ref()?)?)?;
@@ -327,10 +330,13 @@ impl Exchange<'_> {
         if found.is_empty() {
             return Ok(());
         }
-        Err(Error::new(Code::Invalid, format!("refusing to push a secret: {}", found.join(", ")))
-            .with_hint(
-                "nothing was committed; take the secret out, or move the file out of the folder",
-            ))
+        Err(Error::new(
+            ErrorKind::Invalid,
+            format!("refusing to push a secret: {}", found.join(", ")),
+        )
+        .with_hint(
+            "nothing was committed; take the secret out, or move the file out of the folder",
+        ))
     }
 
     fn ask(&mut self, concern: Concern, files: Vec<&String>) -> Result<()> {
@@ -345,7 +351,7 @@ impl Exchange<'_> {
 
     /// Unpushed commits are replaced, not built on, so what was taken out of the folder in the
     /// meantime does not reach the remote through the history.
-    fn commit(&self, tip: &Tip, plan: &mut Plan) -> Result<()> {
+    fn commit(&self, tip: &Tip, plan: &mut Reconciled) -> Result<()> {
         let message = match tip.commit {
             Some(_) => format!("Sync {}\n", count(plan.outgoing.len(), "file")),
             None => format!("Share {}\n", self.report.project),
@@ -358,7 +364,7 @@ impl Exchange<'_> {
         self.repository.commit(tip.commit.as_deref(), &message, &plan.outgoing)
     }
 
-    fn record(&self, tip: &Tip, plan: &Plan) -> Result<()> {
+    fn record(&self, tip: &Tip, plan: &Reconciled) -> Result<()> {
         let pushed = plan.pushed_base();
         let next = if plan.outgoing.is_empty() { tip.commit.as_deref() } else { Some(LOCAL) };
         let base = tip.commit.as_deref().map(|commit| (BASE, commit, &plan.base));
@@ -373,12 +379,15 @@ impl Exchange<'_> {
         if *times < if cause.contains("lock") { 8 } else { 2 } {
             return Ok(());
         }
-        Err(Error::new(Code::Source, format!("{} refused the push: {cause}", self.report.remote))
-            .with_hint("your notes are committed here; check that you may push, then sync again"))
+        Err(Error::new(
+            ErrorKind::Source,
+            format!("{} refused the push: {cause}", self.report.remote),
+        )
+        .with_hint("your notes are committed here; check that you may push, then sync again"))
     }
 }
 
 fn unreachable(remote: &Remote, cause: &str) -> Error {
-    Error::new(Code::Source, format!("cannot read {}: {cause}", remote.shown))
+    Error::new(ErrorKind::Source, format!("cannot read {}: {cause}", remote.shown))
         .with_hint("check the address and your git credentials; `git ls-remote URL` must work")
 }

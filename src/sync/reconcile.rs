@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::line_merge::pick;
 use super::manifest::MANIFEST;
-use super::repository::{Files, Id, Repository, Tree};
+use super::repository::{Files, Id, SyncRepository, Tree};
 use super::shared_folder::{self, Folder};
 use super::{note_merge, policy, wiki_log};
 use crate::config::Context;
@@ -17,7 +17,7 @@ use crate::vault::without_archive;
 const MANY: usize = 20;
 
 #[derive(Default)]
-pub struct Plan {
+pub struct Reconciled {
     /// What the folder gains, or with `None` loses.
     pub incoming: BTreeMap<String, Option<Vec<u8>>>,
     /// What the remote gains, or with `None` loses.
@@ -31,7 +31,7 @@ pub struct Plan {
 
 pub struct Sides<'a> {
     pub context: &'a Context,
-    pub repository: &'a Repository,
+    pub repository: &'a SyncRepository,
     /// The remote's version of each file when the folder last took it in.
     pub base: &'a Files,
     pub ours: &'a Folder,
@@ -39,8 +39,8 @@ pub struct Sides<'a> {
 }
 
 impl Sides<'_> {
-    pub fn plan(&self) -> Result<Plan> {
-        let mut plan = Plan { base: self.base.clone(), ..Plan::default() };
+    pub fn plan(&self) -> Result<Reconciled> {
+        let mut plan = Reconciled { base: self.base.clone(), ..Reconciled::default() };
         plan.skipped = self.ours.skipped.clone();
         let mut names = self.names(&mut plan);
         let log = shared_folder::log_path(self.context).filter(|log| names.remove(log));
@@ -139,7 +139,7 @@ impl Sides<'_> {
     }
 
     /// The paths that take part.
-    fn names(&self, plan: &mut Plan) -> BTreeSet<String> {
+    fn names(&self, plan: &mut Reconciled) -> BTreeSet<String> {
         let context = self.context;
         let log = shared_folder::log_path(context).filter(|_| self.ours.log.is_some());
         let all = self.base.keys().chain(self.ours.files.keys()).chain(self.theirs.keys());
@@ -209,7 +209,7 @@ impl Sides<'_> {
     /// Plans the local log, and returns the shared one if it changes.
     fn merge_log(
         &self,
-        plan: &mut Plan,
+        plan: &mut Reconciled,
         name: &str,
         base: Option<&[u8]>,
         theirs: Option<&[u8]>,
@@ -228,7 +228,7 @@ impl Sides<'_> {
     }
 }
 
-impl Plan {
+impl Reconciled {
     fn rebase(&mut self, name: &str, id: Option<&Id>) {
         match id {
             Some(id) => self.base.insert(name.to_owned(), id.clone()),

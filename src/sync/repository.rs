@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
 
 use super::remote::Remote;
-use crate::error::{At, Code, Error, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::platform;
 
 /// The remote's commit, as last seen.
@@ -20,13 +20,13 @@ pub type Id = String;
 /// Blobs by their path in the repository.
 pub type Files = BTreeMap<String, Id>;
 
-pub struct Item {
+pub struct Blob {
     pub id: Id,
     /// `None` for a symlink, a submodule or a name that is not Unicode.
     pub size: Option<u64>,
 }
 
-pub type Tree = BTreeMap<String, Item>;
+pub type Tree = BTreeMap<String, Blob>;
 
 /// The branch that holds the notes.
 pub struct Tip {
@@ -35,11 +35,11 @@ pub struct Tip {
     pub commit: Option<Id>,
 }
 
-pub struct Repository {
+pub struct SyncRepository {
     pub folder: PathBuf,
 }
 
-impl Repository {
+impl SyncRepository {
     /// The caller must be the only user of `folder`.
     pub fn open(folder: &Path) -> Result<Self> {
         let repository = Self { folder: folder.to_owned() };
@@ -76,7 +76,7 @@ impl Repository {
         }
         git.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let failed = |cause: io::Error| {
-            Error::new(Code::Io, format!("cannot run git: {cause}"))
+            Error::new(ErrorKind::Io, format!("cannot run git: {cause}"))
                 .with_hint("sync needs git 2.30 or newer on the PATH")
         };
         let mut child = git.spawn().map_err(failed)?;
@@ -103,7 +103,7 @@ impl Repository {
     }
 
     fn broken(&self, cause: &str) -> Error {
-        Error::new(Code::Io, format!("git failed in {}: {cause}", self.folder.display()))
+        Error::new(ErrorKind::Io, format!("git failed in {}: {cause}", self.folder.display()))
             .with_hint("if that folder is damaged, delete it and sync again: no note is lost")
     }
 
@@ -186,7 +186,7 @@ impl Repository {
             let is_file = mode.starts_with("100") && str::from_utf8(row).is_ok();
             Some((
                 path.to_owned(),
-                Item { id: id.into(), size: size.parse().ok().filter(|_| is_file) },
+                Blob { id: id.into(), size: size.parse().ok().filter(|_| is_file) },
             ))
         };
         Ok(listed.split(|&byte| byte == 0).filter_map(item).collect())
@@ -256,7 +256,7 @@ impl Repository {
     ) -> Result<()> {
         let identity = |variable| {
             self.ask(&["var", variable])?.map_err(|_| {
-                Error::new(Code::Config, "git does not know who you are, so it cannot commit")
+                Error::new(ErrorKind::Config, "git does not know who you are, so it cannot commit")
                     .with_hint("set user.name and user.email with `git config --global`")
             })
         };

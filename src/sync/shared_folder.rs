@@ -2,10 +2,10 @@
 //! deleted one, and a file that has changed since the reading is never written.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::io::ErrorKind;
+use std::io;
 use std::path::PathBuf;
 
-use super::repository::{Files, Repository};
+use super::repository::{Files, SyncRepository};
 use super::{moves, policy};
 use crate::config::{Context, GLOBAL, Personal};
 use crate::error::Result;
@@ -53,10 +53,10 @@ fn is_behind_symlink(context: &Context, file: &str) -> bool {
 }
 
 impl Folder {
-    pub fn read(context: &Context, repository: &Repository) -> Result<Self> {
+    pub fn read(context: &Context, repository: &SyncRepository) -> Result<Self> {
         let scope = &context.scope;
         // The lock rolls back what a killed command left, which must not pass for the user's edit.
-        let _store = (!context.choice.dry_run && Store::was_locked(scope))
+        let _store = (!context.flags.dry_run && Store::was_locked(scope))
             .then(|| Store::lock(&context.env, scope, Lock::PATIENCE))
             .transpose()?;
         let shares_global = context.settings.sync.share.contains(&Personal::Global);
@@ -138,7 +138,7 @@ impl Folder {
         let is_vacant = match place.symlink_metadata() {
             // Where case is ignored, this is a shared file under another spelling.
             Ok(about) => about.is_file() && self.folded.contains(&*fold_case(name)),
-            Err(cause) => cause.kind() == ErrorKind::NotFound,
+            Err(cause) => cause.kind() == io::ErrorKind::NotFound,
         };
         is_vacant
             && !self.held.contains(name)

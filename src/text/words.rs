@@ -8,7 +8,7 @@ use super::{fold, is_stop_word, is_unspaced, is_word_char, stem};
 const LONGEST: usize = 96;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum TermKind {
     /// A word, or an identifier or path as a whole.
     Whole,
     /// A piece of an identifier or path.
@@ -79,7 +79,7 @@ fn plain_run(bytes: &[u8]) -> usize {
 }
 
 /// Calls `each` with every term of one word.
-pub fn terms(word: &str, each: &mut dyn FnMut(&str, Part)) {
+pub fn terms(word: &str, each: &mut dyn FnMut(&str, TermKind)) {
     if !word.chars().any(is_unspaced) {
         return spaced(&word[..word.floor_char_boundary(LONGEST)], each);
     }
@@ -91,51 +91,54 @@ pub fn terms(word: &str, each: &mut dyn FnMut(&str, Part)) {
             words(&text).for_each(|range| spaced(&text[range], each));
             continue;
         }
-        let part = if run.len() == 1 { Part::Whole } else { Part::Character };
+        let part = if run.len() == 1 { TermKind::Whole } else { TermKind::Character };
         run.iter().for_each(|c| each(c.encode_utf8(&mut [0; 4]), part));
-        run.windows(2).for_each(|pair| each(&pair.iter().collect::<String>(), Part::Whole));
+        run.windows(2).for_each(|pair| each(&pair.iter().collect::<String>(), TermKind::Whole));
     }
 }
 
-fn spaced(word: &str, each: &mut dyn FnMut(&str, Part)) {
+fn spaced(word: &str, each: &mut dyn FnMut(&str, TermKind)) {
     let is_simple = word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
     let mut seen: Vec<String> = Vec::new();
-    let mut emit = |text: &str, part: Part| {
+    let mut emit = |text: &str, part: TermKind| {
         let folded = fold(text);
         let stop = is_stop_word(&folded) || folded.ends_with("n't");
         let term = if stop { folded.clone() } else { stem(&folded) };
         if !term.is_empty() && !seen.iter().any(|known| *known == term) {
-            each(&term, if stop { Part::Stop } else { part });
+            each(&term, if stop { TermKind::Stop } else { part });
             seen.extend((!is_simple).then(|| term.into_owned()));
         }
     };
     if let Some((before, after)) = word.split_once(['\'', '’']) {
         match &*fold(after) {
-            "t" => return emit(word, Part::Stop),
+            "t" => return emit(word, TermKind::Stop),
             "s" | "d" | "m" | "re" | "ve" | "ll" => return spaced(before, each),
             _ => {}
         }
     }
-    emit(word, Part::Whole);
+    emit(word, TermKind::Whole);
     if is_simple {
         return;
     }
     // `3.11.4` is a kind of `3.11`, and has nothing to do with `4`.
     if word.contains('.') && word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
-        return word.match_indices('.').skip(1).for_each(|(at, _)| emit(&word[..at], Part::Piece));
+        return word
+            .match_indices('.')
+            .skip(1)
+            .for_each(|(at, _)| emit(&word[..at], TermKind::Piece));
     }
     // A path is also known by its endings, and `config.max_idle` by `max_idle`.
-    word.rmatch_indices('/').take(4).for_each(|(at, _)| emit(&word[at + 1..], Part::Piece));
+    word.rmatch_indices('/').take(4).for_each(|(at, _)| emit(&word[at + 1..], TermKind::Piece));
     for segment in word.split(['/', ':']) {
         if segment.starts_with(['v', 'V']) && segment[1..].starts_with(|c: char| c.is_ascii_digit())
         {
-            emit(&segment[1..], Part::Piece);
+            emit(&segment[1..], TermKind::Piece);
         }
         for name in segment.split('.') {
-            emit(name, Part::Piece);
+            emit(name, TermKind::Piece);
             for piece in name.split(['_', '-', '\'', '’']) {
-                emit(piece, Part::Piece);
-                humps(piece).for_each(|hump| emit(hump, Part::Piece));
+                emit(piece, TermKind::Piece);
+                humps(piece).for_each(|hump| emit(hump, TermKind::Piece));
             }
         }
     }

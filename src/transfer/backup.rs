@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Catalog, Context, Mode};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::Note;
 use crate::store::{Change, Content, Lock, Role, Store, Walk, file};
 use crate::text::{decode, path, same_name};
@@ -81,7 +81,7 @@ pub fn export(context: &Context, to: Option<&Path>) -> Result<Exported> {
     let (env, scope) = (&context.env, &context.scope);
     let to = to.map_or_else(|| backups(context).join(owner(context)), |to| env.absolute(to));
     let refuse = |why: String| {
-        Err(Error::new(Code::Exists, format!("{} {why}", to.display()))
+        Err(Error::new(ErrorKind::Exists, format!("{} {why}", to.display()))
             .with_hint("export to a new or empty folder outside the vault"))
     };
     match manifest(&to) {
@@ -106,9 +106,9 @@ pub fn export(context: &Context, to: Option<&Path>) -> Result<Exported> {
         None => {}
     }
     // The lock keeps the copy of one moment. A read-only vault cannot be locked, and has no writers.
-    let locks = Store::was_locked(scope) && !context.choice.dry_run;
+    let locks = Store::was_locked(scope) && !context.flags.dry_run;
     let _store = match locks.then(|| Store::lock(env, scope, Lock::PATIENCE)) {
-        Some(Err(error)) if error.code == Code::Locked => return Err(error),
+        Some(Err(error)) if error.kind == ErrorKind::Locked => return Err(error),
         store => store,
     };
     let vault = Vault::open(context)?;
@@ -119,12 +119,12 @@ pub fn export(context: &Context, to: Option<&Path>) -> Result<Exported> {
         .collect();
     if vault.own_notes().next().is_none() && files.iter().all(|file| Catalog::may_be_named(file)) {
         return Err(Error::new(
-            Code::NotFound,
+            ErrorKind::NotFound,
             format!("there are no notes to export in {}", scope.describe()),
         )
         .with_hint("`agent-notes memory vault` shows which folder this is"));
     }
-    if !context.choice.dry_run {
+    if !context.flags.dry_run {
         let manifest = Manifest {
             format: 1,
             project: owner(context).to_owned(),
@@ -164,7 +164,7 @@ pub fn import(context: &Context, from: Option<&Path>, replace: bool) -> Result<D
     let files = if from.is_dir() { files_in(context, &from) } else { Vec::new() };
     if files.is_empty() {
         return Err(Error::new(
-            Code::NotFound,
+            ErrorKind::NotFound,
             format!("there is no backup in {}", from.display()),
         )
         .with_hint("name a folder of markdown, or one that `agent-notes memory export` wrote"));
@@ -252,7 +252,7 @@ fn default_backup(context: &Context) -> Result<PathBuf> {
     let projects: BTreeSet<String> =
         files.iter().filter(|file| path::is_markdown(file)).filter_map(project_of).collect();
     let missing = Error::new(
-        Code::NotFound,
+        ErrorKind::NotFound,
         format!("there is no backup of {} in {}", context.scope.describe(), own.display()),
     );
     match projects.first() {

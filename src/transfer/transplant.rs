@@ -7,15 +7,15 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 
 use super::backup::{Imported, MANIFEST};
-use crate::config::{Catalog, Choice, Context, GLOBAL, Mode, RECORD, Storage, is_project_folder};
+use crate::config::{Catalog, Context, Flags, GLOBAL, Mode, RECORD, Storage, is_project_folder};
 use crate::env::Env;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Kind, Note};
 use crate::store::{self, Change, Content, Role, file};
 use crate::text::{check_name, decode, fold_case, path, slug};
 use crate::vault::{FileKind, Include, Vault, raw};
 use crate::write::relink::Repair;
-use crate::write::{Done, Draft, transact};
+use crate::write::{Done, Draft, catalog_file, transact};
 
 /// Whether `folder` is neither a backup nor a project's folder, whose files have their places already.
 pub fn is_foreign(folder: &Path) -> bool {
@@ -49,12 +49,12 @@ pub fn import_folder(context: &Context, from: &Path, replace: bool) -> Result<Do
     }
     let source = Context::new(
         context.env.clone(),
-        Choice { dir: Some(from.to_owned()), no_cache: true, ..Choice::default() },
+        Flags { dir: Some(from.to_owned()), no_cache: true, ..Flags::default() },
     )?;
     let source = Vault::open_with(&source, source.scope.clone(), Include::Excluded)?;
     if source.notes.is_empty() {
         return Err(Error::new(
-            Code::NotFound,
+            ErrorKind::NotFound,
             format!("there is no markdown in {}", from.display()),
         )
         .with_hint("`agent-notes memory ingest` reads other kinds of file"));
@@ -79,10 +79,10 @@ pub fn import_folder(context: &Context, from: &Path, replace: bool) -> Result<Do
 
 /// Copies every project of `old` into the layout of `mode` at `root`, and returns the number of files.
 pub fn copy_vault(env: &Env, old: &Storage, mode: Mode, root: &Path) -> Result<usize> {
-    let at = |mode, root: &Path| Choice {
+    let at = |mode, root: &Path| Flags {
         mode: Some(mode),
         vault: Some(root.to_owned()),
-        ..Choice::default()
+        ..Flags::default()
     };
     let before = Context::new(env.clone(), at(old.mode, &old.root))?;
     let old_root = path::within(&before.scope.top, &old.root).unwrap_or_default();
@@ -173,9 +173,9 @@ pub fn copy_vault(env: &Env, old: &Storage, mode: Mode, root: &Path) -> Result<u
                 Ok(())
             })?;
         }
-        crate::ops::init::index(&Context::new(
+        catalog_file::index(&Context::new(
             env.clone(),
-            Choice { global, project: Some(project).filter(|_| !global), ..at(mode, root) },
+            Flags { global, project: Some(project).filter(|_| !global), ..at(mode, root) },
         )?)?;
     }
     Ok(planted.report.imported.len())

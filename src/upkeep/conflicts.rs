@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::english::{self, Text};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Kind, Note, Signature};
 use crate::text::same_name;
 use crate::vault::{Entry, Vault};
@@ -18,7 +18,7 @@ const COMPARED_BYTES: usize = 4 << 10;
 pub struct Conflict {
     pub path: PathBuf,
     pub title: String,
-    pub kind: english::Conflict,
+    pub kind: english::Relation,
 }
 
 /// The active notes of its type that `new`, which is stored at `path`, repeats, contradicts or replaces.
@@ -55,7 +55,7 @@ pub fn check(vault: &Vault, path: &str, new: &NewNote, is_appended: bool) -> Vec
         let said = Note::parse(&vault.text(&old.path).ok()?).entries().join("\n\n");
         let kind = english::conflict(&Text::new(old.title(), opening(&said)), &new)?;
         // An update is meant to overlap with its page.
-        (old.path != path || kind != english::Conflict::Overlap).then(|| Conflict {
+        (old.path != path || kind != english::Relation::Overlap).then(|| Conflict {
             path: vault.absolute(&old.path),
             title: old.title().to_owned(),
             kind,
@@ -79,7 +79,7 @@ pub fn supersede(draft: &mut Draft, new: &str, name: &str) -> Result<(String, bo
 fn replaced(vault: &Vault, new: &str, name: &str) -> Result<String> {
     let error = match vault.find(name) {
         Ok(note) if note.path != new => return Ok(note.path.clone()),
-        Err(error) if error.code != Code::Ambiguous => return Err(error),
+        Err(error) if error.kind != ErrorKind::Ambiguous => return Err(error),
         Err(error) => error,
         Ok(note) => Error::usage(format!("{} cannot supersede itself", vault.describe(note)))
             .with_hint("name the older note, or rewrite this one with --replace"),

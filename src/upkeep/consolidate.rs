@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::merging::{self, Merge};
 use super::{groups, merged_text};
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::search::strength::Strengths;
 use crate::search::usage;
 use crate::text::{count, date, one_line, path, slug};
@@ -79,7 +79,7 @@ pub fn preview(context: &Context, request: &Request) -> Result<Report> {
 
 /// Merges without asking. A dry run gives the groups, and no changes to single files.
 pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
-    if context.choice.dry_run {
+    if context.flags.dry_run {
         return Ok(Done { report: preview(context, request)?, changes: None });
     }
     let (request, strengths) = (checked(context, request)?, Strengths::load(context));
@@ -154,7 +154,7 @@ fn plan(draft: &mut Draft, strengths: &Strengths, request: &Request) -> Result<V
     let groups = find(&draft.vault, strengths, request)?;
     if let Some(number) = request.group.filter(|number| !(1..=groups.len()).contains(number)) {
         let message = format!("there is no group {number}, of {}", count(groups.len(), "group"));
-        return Err(Error::new(Code::NotFound, message)
+        return Err(Error::new(ErrorKind::NotFound, message)
             .with_hint("a merge renumbers the groups: list them again with --dry-run"));
     }
     let mut merges = Vec::new();

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::claims::{Labels, claims};
 use crate::english::{same_statement, statement_key, statements};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Note, RELATED, as_list, closed, emit, name_key};
 use crate::text::{date, is_heading, path};
 use crate::vault::{Entry, Vault};
@@ -69,7 +69,7 @@ fn is_link_to(item: &str, path: &str) -> bool {
 }
 
 fn rejected(cause: &str) -> Error {
-    Error::new(Code::Invalid, format!("the merge is rejected: {cause}"))
+    Error::new(ErrorKind::Invalid, format!("the merge is rejected: {cause}"))
         .with_hint("nothing was changed; send it again, or leave out --title and --body")
 }
 

@@ -194,7 +194,7 @@ fn shared_properties(
     let expires = standings().map(|own| own.expires).collect::<Option<Vec<i64>>>();
     let expires = expires.and_then(|times| times.into_iter().max());
     let priority = standings().map(|own| own.priority).max();
-    let is_capture = standings().all(|own| own.automatic) && !draft.context.choice.automatic;
+    let is_capture = standings().all(|own| own.automatic) && !draft.context.flags.automatic;
     let fields = [
         ("aliases", list(distinct(listed("aliases").chain(unsaid)))),
         ("entity", list(distinct(listed("entity")))),

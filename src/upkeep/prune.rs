@@ -52,19 +52,19 @@ pub struct Archived {
     pub path: PathBuf,
     pub from: PathBuf,
     pub title: String,
-    pub reason: Reason,
+    pub reason: WhyArchived,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Reason {
+pub enum WhyArchived {
     Expired,
     OldSummary,
     UnusedCapture,
     Faded,
 }
 
-impl Reason {
+impl WhyArchived {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Expired => "expired",
@@ -81,7 +81,7 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
         let due = select(&draft.vault, &strengths, request);
         let moves = archive::moves(draft, due.iter().map(|(note, _)| note.path.as_str()));
         let describe =
-            |((note, reason), (from, to)): (&(&Entry, Reason), &(String, String))| Archived {
+            |((note, reason), (from, to)): (&(&Entry, WhyArchived), &(String, String))| Archived {
                 path: draft.vault.absolute(to),
                 from: draft.vault.absolute(from),
                 title: note.title().to_owned(),
@@ -100,7 +100,7 @@ pub(super) fn select<'a>(
     vault: &'a Vault,
     strengths: &Strengths,
     request: &Request,
-) -> Vec<(&'a Entry, Reason)> {
+) -> Vec<(&'a Entry, WhyArchived)> {
     let now = vault.context.env.now().as_second();
     let movable = || vault.notes.iter().filter(|note| strengths.is_movable(note));
     let mut summaries: Vec<&Entry> =
@@ -117,10 +117,13 @@ pub(super) fn select<'a>(
             now - note.recency().0 > i64::from(request.days) * DAY && !strengths.was_used(note);
         match standing.fading? {
             fading if fading.salience >= SALIENT || is_deliberate(note) => None,
-            _ if standing.is_expired(now) => Some(Reason::Expired),
-            _ if everything && surplus.contains(note.path.as_str()) => Some(Reason::OldSummary),
-            _ if is_idle && standing.automatic => Some(Reason::UnusedCapture),
-            _ => (everything && is_idle && strengths.today(note) < WEAK).then_some(Reason::Faded),
+            _ if standing.is_expired(now) => Some(WhyArchived::Expired),
+            _ if everything && surplus.contains(note.path.as_str()) => {
+                Some(WhyArchived::OldSummary)
+            }
+            _ if is_idle && standing.automatic => Some(WhyArchived::UnusedCapture),
+            _ => (everything && is_idle && strengths.today(note) < WEAK)
+                .then_some(WhyArchived::Faded),
         }
     };
     let due = movable().filter_map(|note| Some((note, reason(note)?)));

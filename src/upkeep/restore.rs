@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::archive;
 use super::merging::{MERGED_INTO, WAS_LINKED_FROM};
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::{self, Field};
 use crate::note::{Link, Note};
 use crate::text::{path, shorten};
@@ -70,8 +70,8 @@ fn find(draft: &Draft, name: &str) -> Result<String> {
     });
     match (by_old_path.map_or_else(|| archive.find(name), Ok), draft.vault.find(name)) {
         (Ok(note), _) => Ok(note.path.clone()),
-        (Err(error), Ok(active)) if error.code == Code::NotFound => Err(Error::new(
-            Code::Invalid,
+        (Err(error), Ok(active)) if error.kind == ErrorKind::NotFound => Err(Error::new(
+            ErrorKind::Invalid,
             format!("{} is not archived", draft.vault.describe(active)),
         )
         .with_hint("`agent-notes memory list --all` shows the archive too")),

@@ -7,7 +7,7 @@ use super::{FileKind, Vault};
 use crate::note::{Lines, Note};
 use crate::text::path;
 
-pub struct Card {
+pub struct CanvasCard {
     /// The JSON string, with its quotes.
     pub span: Range<usize>,
     /// A path from Obsidian's root, or markdown.
@@ -15,7 +15,7 @@ pub struct Card {
     pub is_file: bool,
 }
 
-pub fn cards(json: &str) -> Vec<Card> {
+pub fn cards(json: &str) -> Vec<CanvasCard> {
     let mut cards = Vec::new();
     let mut key: Option<(String, usize)> = None;
     let mut at = 0;
@@ -25,7 +25,7 @@ pub fn cards(json: &str) -> Vec<Card> {
         at = start + strings.byte_offset();
         match key.take().filter(|(_, end)| json[*end..start].trim() == ":") {
             Some((key, _)) if key == "file" || key == "text" => {
-                cards.push(Card { span: start..at, value, is_file: key == "file" })
+                cards.push(CanvasCard { span: start..at, value, is_file: key == "file" })
             }
             Some(_) => {}
             None => key = Some((value, at)),

@@ -7,12 +7,12 @@ use serde::de::DeserializeOwned;
 
 use crate::config::person;
 use crate::note::{Card, Kind, Outline, Summary, digest};
-use crate::store::cache::Pack;
+use crate::store::cache::Sections;
 use crate::text::{date, path};
 
 /// Cards in section 0, then a summary and an outline for each.
 pub(super) struct Shelf {
-    pub pack: Pack,
+    pub sections: Sections,
     /// To read a note again if its section is damaged.
     pub top: PathBuf,
 }
@@ -57,7 +57,7 @@ impl Entry {
 
     pub(super) fn section(&self, part: usize) -> Option<&[u8]> {
         let (shelf, index) = self.stored.as_ref()?;
-        shelf.pack.section(2 * index + part)
+        shelf.sections.section(2 * index + part)
     }
 
     fn decode<T: DeserializeOwned>(

@@ -86,7 +86,7 @@ impl Vault<'_> {
         let is_scoped = note.card.standing.plan
             || matches!(note.card.kind, Some(Kind::Checkpoint | Kind::Thread | Kind::Memory));
         let is_anothers =
-            note.card.kind == Some(Kind::Preference) && self.context.choice.user.is_some();
+            note.card.kind == Some(Kind::Preference) && self.context.flags.user.is_some();
         !is_anothers && (!is_scoped || self.is_of_project(note))
     }
 

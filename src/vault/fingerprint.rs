@@ -30,7 +30,7 @@ pub struct Fingerprint {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum State {
+pub enum FileState {
     Unchanged,
     Changed,
     Missing,
@@ -78,13 +78,13 @@ impl Fingerprint {
         self.hash.as_ref().is_some_and(|hash| hash != ABSENT)
     }
 
-    pub fn state(&self, context: &Context) -> State {
-        let Some(then) = &self.hash else { return State::Unknown };
+    pub fn state(&self, context: &Context) -> FileState {
+        let Some(then) = &self.hash else { return FileState::Unknown };
         match hash(top(context), &self.path) {
-            None => State::Unknown,
-            Some(now) if now == *then => State::Unchanged,
-            Some(now) if now == ABSENT => State::Missing,
-            Some(_) => State::Changed,
+            None => FileState::Unknown,
+            Some(now) if now == *then => FileState::Unchanged,
+            Some(now) if now == ABSENT => FileState::Missing,
+            Some(_) => FileState::Changed,
         }
     }
 }
@@ -93,12 +93,12 @@ impl Fingerprint {
 #[derive(Clone, Debug, Serialize)]
 pub struct Stale {
     pub file: String,
-    pub state: State,
+    pub state: FileState,
 }
 
 impl fmt::Display for Stale {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let what = if self.state == State::Missing { "has gone" } else { "has changed" };
+        let what = if self.state == FileState::Missing { "has gone" } else { "has changed" };
         write!(out, "{} {what}", self.file)
     }
 }
@@ -135,7 +135,7 @@ impl<'a> Watch<'a> {
             let recorded = then.hash.as_ref()?;
             let now = self.refreshed(&then);
             let hash = now.hash.filter(|hash| hash != recorded)?;
-            let state = if hash == ABSENT { State::Missing } else { State::Changed };
+            let state = if hash == ABSENT { FileState::Missing } else { FileState::Changed };
             Some(Stale { file: now.path, state })
         };
         Fingerprint::recorded(&note.summary().properties).into_iter().filter_map(check).collect()

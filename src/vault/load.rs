@@ -8,14 +8,14 @@ use globset::{Glob, GlobSet};
 use rayon::prelude::*;
 
 use super::entry::Shelf;
-use super::{Entry, File, FileKind, Vault};
+use super::{Entry, FileKind, OtherFile, Vault};
 use crate::config::obsidian::Excluded;
 use crate::config::{Catalog, Context, GLOBAL, Mode, Scope, is_project_folder, person};
 use crate::error::Result;
 use crate::note::{self, Card, digest};
 use crate::platform::Stamp;
-use crate::store::cache::{Cache, Pack, should_rebuild};
-use crate::store::{Found, Walk};
+use crate::store::cache::{Cache, Sections, should_rebuild};
+use crate::store::{Walk, Walked};
 use crate::text::{byte_size, path};
 
 /// Which markdown files count as notes.
@@ -68,7 +68,7 @@ impl<'a> Vault<'a> {
         let started = context.env.system_time();
         let mut vault = Self {
             context,
-            cache: Cache::of(&context.env, &scope.folder, !context.choice.no_cache),
+            cache: Cache::of(&context.env, &scope.folder, !context.flags.no_cache),
             hidden: Hidden::of(context),
             scope,
             notes: Vec::new(),
@@ -79,7 +79,10 @@ impl<'a> Vault<'a> {
         };
         let names = [vault.cache_name("notes"), vault.cache_name("notes-recent")];
         let shelves = names.each_ref().map(|name| {
-            Some(Arc::new(Shelf { pack: vault.cache.load(name)?, top: vault.scope.top.clone() }))
+            Some(Arc::new(Shelf {
+                sections: vault.cache.load(name)?,
+                top: vault.scope.top.clone(),
+            }))
         });
         let (found, cards) = rayon::join(
             || vault.walk(),
@@ -131,12 +134,12 @@ impl<'a> Vault<'a> {
             vault.save(&names[1], kept().filter(|(_, (_, from_base))| !from_base));
         }
         for unreadable in vault.notes.extract_if(.., |note| note.stored.is_none()) {
-            vault.files.push(File { path: unreadable.path, kind: FileKind::Skipped });
+            vault.files.push(OtherFile { path: unreadable.path, kind: FileKind::Skipped });
         }
         Ok(vault)
     }
 
-    fn walk(&self) -> Vec<Found> {
+    fn walk(&self) -> Vec<Walked> {
         let scope = &self.scope;
         // The Python tool's wiki is the vault root itself, which other projects may have joined.
         let among_projects =
@@ -158,7 +161,7 @@ impl<'a> Vault<'a> {
     }
 
     /// Keeps the files that are not notes, and returns those that are.
-    fn sort_out(&mut self, found: Vec<Found>) -> Vec<(String, Stamp)> {
+    fn sort_out(&mut self, found: Vec<Walked>) -> Vec<(String, Stamp)> {
         let scope = &self.scope;
         let own_raw = self.context.scope.layout.raw();
         let mut raw_folders: HashMap<String, bool> = HashMap::default();
@@ -178,7 +181,7 @@ impl<'a> Vault<'a> {
         };
         let person = self.context.person();
         let mut notes = Vec::with_capacity(found.len());
-        for Found { path, stamp } in found {
+        for Walked { path, stamp } in found {
             let is_generated = || {
                 Catalog::may_be_named(&path) && Catalog::of_file(&scope.absolute(&path)).is_some()
             };
@@ -214,7 +217,7 @@ impl<'a> Vault<'a> {
                     continue;
                 }
             };
-            self.files.push(File { path, kind });
+            self.files.push(OtherFile { path, kind });
         }
         notes
     }
@@ -252,7 +255,8 @@ impl<'a> Vault<'a> {
                 }
             }
         }
-        let shelf = Arc::new(Shelf { pack: Pack::Built(sections), top: self.scope.top.clone() });
+        let shelf =
+            Arc::new(Shelf { sections: Sections::Built(sections), top: self.scope.top.clone() });
         for (index, at) in shelved.into_iter().enumerate() {
             self.notes[at].stored = Some((shelf.clone(), index));
         }
@@ -290,7 +294,7 @@ impl<'a> Vault<'a> {
 /// The cards of a shelf with their places on it, by key. They stay bytes until they are needed,
 /// since touching fresh memory is much of what a warm command costs.
 fn cards(shelf: Option<&Shelf>) -> HashMap<u64, (usize, &[u8])> {
-    let listed = shelf.and_then(|shelf| postcard::from_bytes(shelf.pack.section(0)?).ok());
+    let listed = shelf.and_then(|shelf| postcard::from_bytes(shelf.sections.section(0)?).ok());
     let listed: Vec<([u8; 8], &[u8])> = listed.unwrap_or_default();
     listed
         .into_iter()

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Entry, Vault};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::Kind;
 use crate::text::{closest, date, one_line, path, same_name, slug};
 
@@ -32,7 +32,7 @@ impl Vault<'_> {
                     .map(|note| format!("\n  {}", self.describe(note)))
                     .collect();
                 let message = format!("{name:?} could be any of {} notes:{lines}", several.len());
-                Err(Error::new(Code::Ambiguous, message).with_hint("name it by its path"))
+                Err(Error::new(ErrorKind::Ambiguous, message).with_hint("name it by its path"))
             }
         }
     }
@@ -105,7 +105,7 @@ impl Vault<'_> {
             None => "`agent-notes memory list` shows the notes, and `agent-notes memory query WORDS` searches them".into(),
         };
         Error::new(
-            Code::NotFound,
+            ErrorKind::NotFound,
             format!("no note called {name:?} in {}", self.context.scope.describe()),
         )
         .with_hint(hint)
@@ -132,7 +132,7 @@ pub fn group<'a>(vault: &'a Vault, name: &str) -> Result<Vec<&'a Entry>> {
             "no agent, category or page type is called {name:?} in {}",
             vault.scope.describe()
         );
-        return Err(Error::new(Code::NotFound, message)
+        return Err(Error::new(ErrorKind::NotFound, message)
             .with_hint("`agent-notes memory list` shows what there is"));
     }
     Ok(notes)

@@ -27,7 +27,7 @@ pub use mentions::Mentions;
 pub use resolver::{Anchors, Resolver};
 
 use crate::config::{Catalog, Context, Scope};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::store::cache::Cache;
 use crate::store::file;
 use crate::text::{decode, path};
@@ -50,7 +50,7 @@ pub struct Vault<'a> {
     pub scope: Scope,
     pub notes: Vec<Entry>,
     /// What lies in scope and is not a note.
-    pub files: Vec<File>,
+    pub files: Vec<OtherFile>,
     pub cache: Cache,
     include: Include,
     hidden: load::Hidden,
@@ -58,7 +58,7 @@ pub struct Vault<'a> {
     resolver: OnceLock<Resolver>,
 }
 
-pub struct File {
+pub struct OtherFile {
     pub path: String,
     pub kind: FileKind,
 }
@@ -130,8 +130,11 @@ impl<'a> Vault<'a> {
     pub fn bytes(&self, path: &str) -> Result<Vec<u8>> {
         let place = self.absolute(path);
         file::read(&place)?.ok_or_else(|| {
-            Error::new(Code::Changed, format!("{} has just been moved or removed", place.display()))
-                .with_hint("run the command again")
+            Error::new(
+                ErrorKind::Changed,
+                format!("{} has just been moved or removed", place.display()),
+            )
+            .with_hint("run the command again")
         })
     }
 
@@ -186,7 +189,7 @@ impl<'a> Vault<'a> {
 
     /// Takes in the hidden notes below `folder`, which a write there must know of all the same.
     pub fn reveal(&mut self, folder: &str) {
-        let is_inside = |file: &mut File| {
+        let is_inside = |file: &mut OtherFile| {
             file.kind == FileKind::Excluded
                 && path::is_markdown(&file.path)
                 && path::below(&file.path, folder).is_some()
@@ -194,7 +197,7 @@ impl<'a> Vault<'a> {
         for file in self.files.extract_if(.., is_inside).collect::<Vec<_>>() {
             match self.bytes(&file.path) {
                 Ok(bytes) => self.put(&file.path, &bytes),
-                Err(_) => self.files.push(File { kind: FileKind::Skipped, ..file }),
+                Err(_) => self.files.push(OtherFile { kind: FileKind::Skipped, ..file }),
             }
         }
     }
@@ -202,7 +205,7 @@ impl<'a> Vault<'a> {
     /// Takes in a planned file that is not a note.
     pub fn put_file(&mut self, path: &str, kind: FileKind) {
         if !self.files.iter().any(|file| file.path == path) {
-            self.files.push(File { path: path.to_owned(), kind });
+            self.files.push(OtherFile { path: path.to_owned(), kind });
             self.resolver.get_mut().into_iter().for_each(|resolver| resolver.insert(path));
         }
     }

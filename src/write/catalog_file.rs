@@ -1,8 +1,12 @@
 //! Keeps the generated files of a project up to date: its catalog, and the record of whose it is.
 
-use super::Draft;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::{Done, Draft, transact};
 use crate::catalog;
-use crate::config::{Catalog, Layout, RECORD};
+use crate::config::{Catalog, Context, Layout, RECORD};
 use crate::error::Result;
 use crate::store::{Change, Content, Role, file};
 use crate::text::{path, same_name};
@@ -78,4 +82,32 @@ fn derive(
         Some(_) => return Ok(false),
     }
     Ok(true)
+}
+
+#[derive(Serialize)]
+pub struct Indexed {
+    /// `None` where we keep no catalog.
+    pub path: Option<PathBuf>,
+    pub notes: usize,
+    pub changed: bool,
+}
+
+pub fn index(context: &Context) -> Result<Done<Indexed>> {
+    transact(context, None, |draft| {
+        let scope = &draft.context.scope;
+        draft.refresh_catalog = true;
+        let place = scope.absolute(&scope.layout.catalog());
+        let old = file::read(&place)?;
+        let is_ours =
+            !scope.is_plain() && old.as_ref().is_none_or(|old| Catalog::of(old).is_some());
+        let changed = is_ours
+            && old.is_none_or(|old| {
+                old != crate::catalog::render(&draft.vault, &scope.layout).as_bytes()
+            });
+        Ok(Indexed {
+            path: is_ours.then_some(place),
+            notes: draft.vault.own_notes().count(),
+            changed,
+        })
+    })
 }

@@ -5,7 +5,7 @@ use minijinja::context;
 use super::draft::Draft;
 use crate::catalog;
 use crate::config::{Catalog, Context};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::{self, Field};
 use crate::note::{Kind, Note, RELATED, closed};
 use crate::store::{Content, Role, file};
@@ -64,7 +64,7 @@ impl NewNote {
             ("tags", (!self.tags.is_empty()).then(|| Field::List(self.tags.clone()))),
             (
                 "auto",
-                (context.choice.automatic && self.kind != Kind::Session).then(|| Field::bare(true)),
+                (context.flags.automatic && self.kind != Kind::Session).then(|| Field::bare(true)),
             ),
         ];
         let own = self.properties.iter().map(|(key, field)| (key.as_str(), Some(field.clone())));
@@ -88,7 +88,7 @@ impl NewNote {
             None => include_str!("../../templates/notes/note.md").to_owned(),
         };
         let bad = |cause: String| {
-            Error::new(Code::Config, cause)
+            Error::new(ErrorKind::Config, cause)
                 .about(&place)
                 .with_hint("mend that template, or delete it to get the built-in one")
         };

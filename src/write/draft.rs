@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::config::{Context, Mode};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::Field;
 use crate::note::{self, Note};
 use crate::store::{self, Change, ChangeSet, Content, Role, file};
@@ -48,7 +48,7 @@ impl<'a> Draft<'a> {
     pub fn note(&self, path: &str) -> Result<&Entry> {
         self.vault.note(path).ok_or_else(|| {
             Error::new(
-                Code::NotFound,
+                ErrorKind::NotFound,
                 format!("{} is not a note", self.vault.absolute(path).display()),
             )
         })
@@ -98,8 +98,8 @@ impl<'a> Draft<'a> {
         let place = self.vault.absolute(path);
         let old = self.bytes(path)?;
         let (text, encoding) = decode(&old);
-        let new = edit(&Note::parse(&text)).map_err(|error| match error.code {
-            Code::Invalid => error.about(&place),
+        let new = edit(&Note::parse(&text)).map_err(|error| match error.kind {
+            ErrorKind::Invalid => error.about(&place),
             _ => error,
         })?;
         if new == text {
@@ -111,7 +111,7 @@ impl<'a> Draft<'a> {
                 place.display(),
                 encoding.name()
             );
-            Error::new(Code::Invalid, message).with_hint("save the note as UTF-8 first")
+            Error::new(ErrorKind::Invalid, message).with_hint("save the note as UTF-8 first")
         })?;
         self.replace(path, old, bytes, role).map(|()| true)
     }
@@ -135,7 +135,7 @@ impl<'a> Draft<'a> {
         if self.is_host_memory(path) {
             let message =
                 format!("{} is kept by Claude Code itself", self.vault.absolute(path).display());
-            return Err(Error::new(Code::Invalid, message)
+            return Err(Error::new(ErrorKind::Invalid, message)
                 .with_hint("add a note beside it, or edit it by hand"));
         }
         self.check_limits(path, &new, &role)?;
@@ -154,7 +154,7 @@ impl<'a> Draft<'a> {
         let is_note = *role == Role::Note && path::is_markdown(path) && !self.vault.is_raw(path);
         let Some(excess) = is_note.then(|| note::excess(bytes)).flatten() else { return Ok(()) };
         let message = format!("{} would be {excess}", self.vault.absolute(path).display());
-        Err(Error::new(Code::Invalid, message).with_hint("split it into several notes"))
+        Err(Error::new(ErrorKind::Invalid, message).with_hint("split it into several notes"))
     }
 
     /// Whether this is an agent's `MEMORY.md` in local mode, which is never rewritten.

@@ -5,7 +5,7 @@ use super::draft::Draft;
 use super::tags::derived;
 use super::{Action, session};
 use crate::config::Mode;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::{self, Field};
 use crate::note::{self, Kind, Note, Splice, visible};
 use crate::store::{Content, Role};
@@ -185,7 +185,7 @@ pub fn merge_properties(draft: &mut Draft, path: &str, note: &NewNote) -> Result
             changed |= draft.edit(path, |old| match value {
                 note::Value::List(items) => old.add_items(key, items),
                 _ => old.copy_property(&new, key).ok_or_else(|| {
-                    Error::new(Code::Invalid, format!("it cannot take the property {key:?}"))
+                    Error::new(ErrorKind::Invalid, format!("it cannot take the property {key:?}"))
                         .with_hint("mend its frontmatter, or leave that out of the body")
                 }),
             })?;

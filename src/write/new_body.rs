@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use super::draft::Draft;
 use super::redact;
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Heading, Lines, Note, Splice};
 use crate::text::{closest, same_name};
 
@@ -38,9 +38,8 @@ pub fn replaced(
     }
     if let Some(problem) = new.front.broken.as_ref().filter(|_| opens_with_a_key(&text)) {
         let message = format!("line {} of the body: {}", problem.line, problem.message);
-        return Err(
-            Error::new(Code::Invalid, message).with_hint("mend its frontmatter, or leave that out")
-        );
+        return Err(Error::new(ErrorKind::Invalid, message)
+            .with_hint("mend its frontmatter, or leave that out"));
     }
     let has_properties = !new.front.properties.0.is_empty();
     let with_properties = with_properties(old, &Note::parse(&typed))?;
@@ -86,7 +85,7 @@ fn with_properties(note: &Note, from: &Note) -> Result<String> {
     // Each is checked by parsing the note again.
     const MOST_CHANGED: usize = 100;
     let refused = |why: String| {
-        Error::new(Code::Invalid, why)
+        Error::new(ErrorKind::Invalid, why)
             .with_hint("leave the frontmatter out of --body, and use --set")
     };
     let own: foldhash::HashSet<(&str, &str)> = note.written_properties().collect();
@@ -121,5 +120,5 @@ pub fn section<'a>(note: &'a Note, name: &str) -> Result<&'a Heading> {
             )
         }
     };
-    Err(Error::new(Code::Invalid, message).with_hint(hint))
+    Err(Error::new(ErrorKind::Invalid, message).with_hint(hint))
 }

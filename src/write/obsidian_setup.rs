@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Planned;
 use crate::config::obsidian;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::store::file;
 use crate::text::decode;
 
@@ -41,8 +41,11 @@ pub fn plan(obsidian_root: &Path, root: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>
             .ok()
             .filter(Value::is_object)
             .ok_or_else(|| {
-                Error::new(Code::Invalid, format!("{} is not valid JSON", graph_file.display()))
-                    .with_hint("it was left alone; mend or delete it")
+                Error::new(
+                    ErrorKind::Invalid,
+                    format!("{} is not valid JSON", graph_file.display()),
+                )
+                .with_hint("it was left alone; mend or delete it")
             })?,
     };
     let mut graph = old.clone();

@@ -1,7 +1,7 @@
 //! A note as it was before slow work, such as a model call, which must not overwrite a newer text.
 
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::vault::Vault;
 
 /// A note as it was read, to be replaced only if it is still so.
@@ -25,7 +25,7 @@ impl Seen {
             "{} was changed by something else meanwhile",
             draft.vault.absolute(&self.path).display()
         );
-        Err(Error::new(Code::Changed, message)
+        Err(Error::new(ErrorKind::Changed, message)
             .with_hint("that change is kept and nothing was written; read the note again"))
     }
 }

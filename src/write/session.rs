@@ -3,7 +3,7 @@
 use super::compose::NewNote;
 use super::draft::Draft;
 use crate::config::person;
-use crate::error::{Code, Result};
+use crate::error::{ErrorKind, Result};
 use crate::note::{Kind, LINKED_NOTES, emit};
 use crate::store::{self, Content, Role};
 use crate::text::date::{self, DAY};
@@ -139,7 +139,7 @@ impl Draft<'_> {
             Ok(session.append_to_section(LINKED_NOTES, &line))
         }) {
             // The note matters more than the link to it.
-            Err(error) if error.code == Code::Invalid => self
+            Err(error) if error.kind == ErrorKind::Invalid => self
                 .context
                 .env
                 .warn(format!("{} is not linked from the session: {error}", path::name(path))),

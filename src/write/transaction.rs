@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::draft::Draft;
 use super::{Done, Planned, catalog_file};
 use crate::config::Context;
-use crate::error::{Code, Result};
+use crate::error::{ErrorKind, Result};
 use crate::store::{Change, Content, Journal, Lock, Receipt, Store};
 
 /// How often a plan is made again when a file changed between its reading and its writing.
@@ -22,26 +22,26 @@ pub fn transact<R>(
 ) -> Result<Done<R>> {
     context.scope.check()?;
     // Taking the lock makes a folder, which a command that fails or changes nothing should not leave behind.
-    if context.choice.dry_run || !Store::was_locked(&context.scope) {
+    if context.flags.dry_run || !Store::was_locked(&context.scope) {
         let (draft, report) = draft(context, &plan)?;
-        if context.choice.dry_run || draft.set.is_empty() {
-            return Ok(Done { report, changes: context.choice.dry_run.then(|| describe(&draft)) });
+        if context.flags.dry_run || draft.set.is_empty() {
+            return Ok(Done { report, changes: context.flags.dry_run.then(|| describe(&draft)) });
         }
     }
     let store = Store::lock(
         &context.env,
         &context.scope,
-        if context.choice.automatic { HOOK_PATIENCE } else { Lock::PATIENCE },
+        if context.flags.automatic { HOOK_PATIENCE } else { Lock::PATIENCE },
     )?;
     // Another directory of the same name may have taken the folder while we waited.
     let is_new = context.scope.project.record.is_some() || context.scope.project.claim.is_some();
     let fresh =
-        is_new.then(|| Context::new(context.env.clone(), context.choice.clone())).transpose()?;
+        is_new.then(|| Context::new(context.env.clone(), context.flags.clone())).transpose()?;
     let context = fresh.as_ref().unwrap_or(context);
     let mut tries = 1;
     loop {
         match attempt(context, &store, label, &plan) {
-            Err(error) if error.code == Code::Changed && tries < TRIES => tries += 1,
+            Err(error) if error.kind == ErrorKind::Changed && tries < TRIES => tries += 1,
             outcome => return outcome.map(|report| Done { report, changes: None }),
         }
     }

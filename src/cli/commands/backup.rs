@@ -20,7 +20,7 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, app: &App) -> Result<()> {
-        let verb = if app.choice.dry_run { "Would export" } else { "Exported" };
+        let verb = if app.flags.dry_run { "Would export" } else { "Exported" };
         app.out.report(&backup::export(&app.context()?, self.to.as_deref())?, |report| {
             format!("{verb} {} to {}\n", count(report.files, "file"), report.path.display())
         })

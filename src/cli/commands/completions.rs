@@ -26,12 +26,12 @@ pub struct Completions {
 impl Completions {
     pub fn run(self, app: &App) -> Result<()> {
         if let Some(folder) = self.man.map(|folder| app.env.absolute(folder)) {
-            if !app.choice.dry_run {
+            if !app.flags.dry_run {
                 std::fs::create_dir_all(&folder)
                     .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
                     .at("write in", &folder)?;
             }
-            let verb = if app.choice.dry_run { "Would write" } else { "Wrote" };
+            let verb = if app.flags.dry_run { "Would write" } else { "Wrote" };
             return app.out.report(&serde_json::json!({ "path": folder }), |_| {
                 format!("{verb} the man pages to {}\n", folder.display())
             });

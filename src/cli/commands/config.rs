@@ -45,7 +45,7 @@ enum Action {
 impl Config {
     pub fn run(self, app: &App) -> Result<()> {
         match self.action.unwrap_or(Action::Show) {
-            Action::Show => app.out.report(&configure::show(&app.env, &app.choice)?, |shown| {
+            Action::Show => app.out.report(&configure::show(&app.env, &app.flags)?, |shown| {
                 let help =
                     |key: &str| keys().find(|(known, _)| *known == key).map(|(_, help)| help);
                 let row = |(key, value): (&String, &Value)| {
@@ -62,14 +62,14 @@ impl Config {
                 )
             }),
             Action::Get { key } => {
-                let value = configure::get(&app.env, &app.choice, &key)?;
+                let value = configure::get(&app.env, &app.flags, &key)?;
                 app.out.report(&json!({ "key": key, "value": value }), |_| plain(&value) + "\n")
             }
             Action::Set { key, value } => {
-                let change = configure::set(&app.env, &key, &value, app.choice.dry_run)?;
+                let change = configure::set(&app.env, &key, &value, app.flags.dry_run)?;
                 let now =
                     configure::get(&app.env, &Default::default(), &key).unwrap_or(value.into());
-                app.out.report(&json!({ "key": key, "value": now }), |_| match app.choice.dry_run {
+                app.out.report(&json!({ "key": key, "value": now }), |_| match app.flags.dry_run {
                     true => dry_run(change.as_slice()),
                     false => format!("{key} = {}\n", plain(&now)),
                 })

@@ -3,7 +3,7 @@
 use crate::cli::output::{Style, table};
 use crate::cli::{App, Status};
 use crate::error::Result;
-use crate::ops::doctor::{self, Check, State};
+use crate::ops::doctor::{self, Check, Verdict};
 use crate::text::count;
 
 /// Check the settings, the vault and the hosts, and say how to fix what is wrong
@@ -14,13 +14,13 @@ pub struct Doctor {}
 
 impl Doctor {
     pub fn run(self, app: &App) -> Result<Status> {
-        let report = doctor::run(&app.env, &app.choice);
+        let report = doctor::run(&app.env, &app.flags);
         app.out.report(&report, |report| {
             let rows = |check: &Check| {
                 let mark = match check.status {
-                    State::Ok => Style::Green.paint("ok"),
-                    State::Note => Style::Yellow.paint("note"),
-                    State::Problem => Style::Red.paint("problem"),
+                    Verdict::Ok => Style::Green.paint("ok"),
+                    Verdict::Note => Style::Yellow.paint("note"),
+                    Verdict::Problem => Style::Red.paint("problem"),
                 };
                 let fix = check.fix.as_ref().map(|fix| {
                     [String::new(), String::new(), format!("{} {fix}", Style::Bold.paint("fix:"))]

@@ -2,7 +2,7 @@
 
 use crate::cli::{App, input};
 use crate::config::Context;
-use crate::error::{At, Code, Error, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::ops::edit;
 use crate::ops::edit::Report;
 use crate::store::file;
@@ -97,7 +97,7 @@ fn in_editor(context: &Context, name: &str) -> Result<Done<Report>> {
     let saved = match status.success() {
         true => edit::replace(context, &seen, &edited),
         false => Err(Error::new(
-            Code::Cancelled,
+            ErrorKind::Cancelled,
             format!("the editor ended with {status}, so the note is unchanged"),
         )
         .with_hint("check $EDITOR")),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::cli::App;
 use crate::cli::output::{NOTHING_YET, print, remark};
 use crate::error::Result;
-use crate::graph::{self, Format, Request};
+use crate::graph::{self, GraphFormat, Request};
 use crate::text::count;
 use crate::vault::Filter;
 
@@ -23,7 +23,7 @@ pub struct Graph {
     hops: u8,
     /// The form of the output [default: by the name of FILE, else json]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<GraphFormat>,
     /// Write to this file, which cannot be a note, instead of printing
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -34,17 +34,17 @@ pub struct Graph {
 impl Graph {
     pub fn run(self, app: &App) -> Result<()> {
         let format = match &self.output {
-            Some(file) => self.format.or_else(|| Format::of(file)),
+            Some(file) => self.format.or_else(|| GraphFormat::of(file)),
             None => self.format.filter(|_| !app.out.json),
         };
         let request = Request {
             filter: &self.filter,
             around: self.note.as_deref().map(|note| (note, self.hops.into())),
-            format: format.unwrap_or(Format::Json),
+            format: format.unwrap_or(GraphFormat::Json),
         };
         let context = app.context()?;
         let Some(file) = &self.output else { return print(&graph::draw(&context, &request)?) };
-        let verb = if app.choice.dry_run { "Would write" } else { "Wrote" };
+        let verb = if app.flags.dry_run { "Would write" } else { "Wrote" };
         app.out.report(&graph::save(&context, &request, file)?, |saved| {
             let (notes, links) = (count(saved.notes, "note"), count(saved.links, "link"));
             if saved.notes == 0 {

@@ -4,6 +4,7 @@ use crate::cli::App;
 use crate::error::Result;
 use crate::ops::init;
 use crate::text::count;
+use crate::write::catalog_file;
 
 /// Make this project's folders, and pin --project, --mode and --vault to this directory
 #[derive(clap::Args)]
@@ -37,7 +38,7 @@ pub struct Index {}
 
 impl Index {
     pub fn run(self, app: &App) -> Result<()> {
-        app.out.done(&init::index(&app.context()?)?, |report| match &report.path {
+        app.out.done(&catalog_file::index(&app.context()?)?, |report| match &report.path {
             Some(path) => format!(
                 "Index {}: {} ({})\n",
                 if report.changed { "updated" } else { "is up to date" },

@@ -36,28 +36,28 @@ struct Hosts {
 
 impl Install {
     pub fn run(self, app: &App) -> Result<()> {
-        let (mut request, installed) = install::current(&app.env, &app.choice)?;
+        let (mut request, installed) = install::current(&app.env, &app.flags)?;
         (request.reach, request.copy_notes) = (self.hosts.scope, self.copy_notes);
-        let named = app.choice.mode.is_some() || !self.hosts.host.is_empty();
+        let named = app.flags.mode.is_some() || !self.hosts.host.is_empty();
         if !self.hosts.host.is_empty() {
             request.hosts = self.hosts.host;
         }
         if !app.yes && input::has_terminal() && !app.out.json {
             let asks_storage = self.reconfigure
                 || !installed
-                || app.choice.mode.is_some()
-                || app.choice.vault.is_some();
+                || app.flags.mode.is_some()
+                || app.flags.vault.is_some();
             request = wizard::run(app, request, asks_storage)?;
-        } else if !app.yes && !named && !app.choice.dry_run {
+        } else if !app.yes && !named && !app.flags.dry_run {
             return Err(Error::usage("install asks questions, and there is no terminal")
                 .with_hint(
                     "answer them with flags: agent-notes install --mode obsidian --vault DIR --yes",
                 ));
         }
-        let report = install::run(&app.env, &request, app.choice.dry_run)?;
+        let report = install::run(&app.env, &request, app.flags.dry_run)?;
         report.notices.iter().for_each(|notice| app.env.warn(notice));
         app.out.report(&report, |report| {
-            if app.choice.dry_run {
+            if app.flags.dry_run {
                 let copied = report.previous.as_ref().filter(|old| request.copy_notes && **old != report.vault);
                 return copied.map(|old| format!("Would copy the notes of {}\n", old.display())).unwrap_or_default() + &dry_run(&report.changes);
             }
@@ -97,10 +97,10 @@ pub struct Uninstall {
 impl Uninstall {
     pub fn run(self, app: &App) -> Result<()> {
         let hosts = if self.hosts.host.is_empty() { Host::ALL.to_vec() } else { self.hosts.host };
-        let report = wiring::uninstall(&app.env, &hosts, self.hosts.scope, app.choice.dry_run)?;
+        let report = wiring::uninstall(&app.env, &hosts, self.hosts.scope, app.flags.dry_run)?;
         report.notices.iter().for_each(|notice| app.env.warn(notice));
         app.out.report(&report, |report| match report.changes.as_slice() {
-            changes if app.choice.dry_run => dry_run(changes),
+            changes if app.flags.dry_run => dry_run(changes),
             [] => "There was nothing of ours to remove.\n".into(),
             changes => {
                 let verb = |action| if action == "remove" { "Removed" } else { "Updated" };

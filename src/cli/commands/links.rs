@@ -3,7 +3,7 @@
 use crate::cli::App;
 use crate::cli::output::{Style, table};
 use crate::error::Result;
-use crate::ops::links::{self, Neighbour, Outgoing};
+use crate::ops::links::{self, Nearby, Outgoing};
 use crate::text::count;
 
 /// Show the links from and to a note, or walk the graph around it
@@ -63,7 +63,7 @@ impl Links {
                         .map(|link| format!("  {}:{}\n", app.path(&link.path), link.line)),
                 );
                 if let Some(neighbours) = &report.neighbours {
-                    let row = |near: &Neighbour| {
+                    let row = |near: &Nearby| {
                         let edge = format!("{:?} {:.2}", near.edge, near.weight).to_lowercase();
                         [
                             format!("  {}", count(near.hops, "hop")),

@@ -9,7 +9,7 @@ use crate::cli::{App, Status};
 use crate::config::Severity;
 use crate::error::Result;
 use crate::lint::RULES;
-use crate::ops::check::{self, Finding, Report};
+use crate::ops::check::{self, Diagnostic, Report};
 use crate::text::count;
 
 /// A report with more findings than this starts with a summary.
@@ -69,7 +69,7 @@ fn render(app: &App, report: &Report) -> String {
         text += &format!("{}\n{}\n", Style::Bold.paint("Findings by rule"), table(&rows));
     }
     // All the links to one missing page are one thing to mend.
-    let mut groups: Vec<Vec<&Finding>> = Vec::new();
+    let mut groups: Vec<Vec<&Diagnostic>> = Vec::new();
     let mut by_target: HashMap<(String, &str), usize> = HashMap::new();
     for finding in findings {
         let target = finding.target.as_ref().filter(|_| finding.rule == "broken-link");
@@ -98,7 +98,7 @@ fn render(app: &App, report: &Report) -> String {
     )
 }
 
-fn diagnostic(app: &App, finding: &Finding, others: &[&Finding]) -> String {
+fn diagnostic(app: &App, finding: &Diagnostic, others: &[&Diagnostic]) -> String {
     let (style, severity) = if finding.severity == Severity::Error {
         (Style::Red, "error")
     } else {

@@ -11,6 +11,6 @@ pub struct Mcp {}
 
 impl Mcp {
     pub fn run(self, app: &App) -> Result<()> {
-        crate::mcp::serve(app.choice.clone())
+        crate::mcp::serve(app.flags.clone())
     }
 }

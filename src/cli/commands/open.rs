@@ -19,7 +19,7 @@ pub struct Open {
 
 impl Open {
     pub fn run(self, app: &App) -> Result<()> {
-        let launch = !self.print && !app.choice.dry_run;
+        let launch = !self.print && !app.flags.dry_run;
         app.out.report(&open::run(&app.context()?, self.note.as_deref(), launch)?, |report| {
             format!("{}\n", report.uri)
         })

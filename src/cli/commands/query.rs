@@ -3,7 +3,7 @@
 use crate::cli::App;
 use crate::cli::output::{self, Style};
 use crate::error::Result;
-use crate::ops::query::{self, Found, Method, Report};
+use crate::ops::query::{self, Answer, Method, Report};
 use crate::text::{count, shorten};
 use crate::vault::Filter;
 
@@ -121,7 +121,7 @@ fn render(app: &App, asked: &str, report: &Report) -> String {
     if report.results.is_empty() {
         return omitted.unwrap_or_else(|| format!("No results found for: {asked}\n"));
     }
-    let result = |found: &Found| {
+    let result = |found: &Answer| {
         let (mut snippet, mut done) = (String::new(), 0);
         for mark in &found.highlights {
             snippet += &(found.snippet[done..mark.start].to_owned()

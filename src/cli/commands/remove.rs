@@ -52,7 +52,7 @@ impl Rm {
 }
 
 fn from_session(app: &App, context: &Context, id: &str) -> Result<()> {
-    if !app.choice.dry_run {
+    if !app.flags.dry_run {
         let notes = forget::select(&Vault::open(context)?, id)?.removed.len();
         input::confirm_or_read(
             &format!("Remove the {} of session {id}?", count(notes, "note")),
@@ -91,7 +91,7 @@ impl Reset {
     pub fn run(self, app: &App) -> Result<()> {
         let context = app.context()?;
         let files = remove::to_reset(&Vault::open(&context)?, self.group.as_deref())?.len();
-        if files > 0 && !app.choice.dry_run {
+        if files > 0 && !app.flags.dry_run {
             input::confirm_or_read(
                 &format!("Remove {} from {}?", count(files, "file"), context.scope.describe()),
                 app.yes,

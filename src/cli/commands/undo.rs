@@ -31,7 +31,7 @@ impl Undo {
             if history.operations.is_empty() {
                 remark("There is nothing to undo.");
             }
-            let row = |entry: &undo::Entry| {
+            let row = |entry: &undo::Undoable| {
                 let by = if entry.automatic { " (by a hook)" } else { "" };
                 [
                     Style::Bold.paint(entry.id),

@@ -1,8 +1,8 @@
 //! Plans are applied to a temporary home and project, and judged by the files that result.
 #![expect(clippy::disallowed_methods)]
 
-mod doctor;
-mod settings;
+mod inspection;
+mod merged_settings;
 mod texts;
 
 use std::collections::BTreeMap;
@@ -13,9 +13,9 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::document::Document;
+use super::document::SettingsText;
 use super::places::Places;
-use super::{Host, Plan, Reach, Wiring, wire};
+use super::{EditPlan, Host, Reach, Wiring, wire};
 
 const SETTINGS: &str = "home/.claude/settings.json";
 
@@ -84,19 +84,19 @@ impl Machine {
     }
 
     fn value(&self, path: &str) -> Value {
-        let document = Document::parse(&self.path(path), self.read(path).as_bytes()).unwrap();
+        let document = SettingsText::parse(&self.path(path), self.read(path).as_bytes()).unwrap();
         document.get("").unwrap().clone()
     }
 
-    fn plan(&self, hosts: &[Host]) -> crate::error::Result<Plan> {
+    fn plan(&self, hosts: &[Host]) -> crate::error::Result<EditPlan> {
         wire::install(&self.places, hosts, Reach::User, &self.binary)
     }
 
-    fn install(&self, hosts: &[Host]) -> Plan {
+    fn install(&self, hosts: &[Host]) -> EditPlan {
         apply(self.plan(hosts).unwrap())
     }
 
-    fn uninstall(&self, hosts: &[Host]) -> Plan {
+    fn uninstall(&self, hosts: &[Host]) -> EditPlan {
         apply(wire::uninstall(&self.places, hosts, Reach::User).unwrap())
     }
 
@@ -113,7 +113,7 @@ impl Machine {
     }
 }
 
-fn apply(plan: Plan) -> Plan {
+fn apply(plan: EditPlan) -> EditPlan {
     for edit in &plan.edits {
         if let Some(link) = &edit.replace_link {
             fs::remove_file(link).unwrap();
@@ -133,7 +133,7 @@ fn apply(plan: Plan) -> Plan {
     plan
 }
 
-fn mentions(plan: &Plan, words: &str) -> bool {
+fn mentions(plan: &EditPlan, words: &str) -> bool {
     plan.notices.iter().any(|notice| notice.contains(words))
 }
 

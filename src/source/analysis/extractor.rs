@@ -7,7 +7,7 @@ use super::outline::opening;
 use super::prose::{Prose, key};
 use super::symbols::Symbols;
 use super::{Analysis, Topic};
-use crate::source::{Kind, Part};
+use crate::source::{Part, TextKind};
 use crate::text::{count, is_common_word, path, slug};
 
 const MOST_TOPICS: usize = 12;
@@ -59,10 +59,10 @@ impl Extractor {
         let rank = name.matches('/').count() * 2 + if front { 0 } else { 5 };
         let (rank, lead) = match part.kind {
             // Given alone, a changelog is the subject after all.
-            Kind::Prose if aside => (rank + 100, self.prose.feed_aside(&part.text)),
-            Kind::Prose => (rank, self.prose.feed(&part.text, rank == 0)),
-            Kind::Code(language) if DATA.contains(&language) => return,
-            Kind::Code(language) => {
+            TextKind::Prose if aside => (rank + 100, self.prose.feed_aside(&part.text)),
+            TextKind::Prose => (rank, self.prose.feed(&part.text, rank == 0)),
+            TextKind::Code(language) if DATA.contains(&language) => return,
+            TextKind::Code(language) => {
                 *self.languages.entry(language).or_default() += part.text.len();
                 let about = self.symbols.feed(&part.text, stem, aside, front);
                 (rank + if aside { 100 } else { 1 }, opening(&about))

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::yaml;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::llm::unfence;
 use crate::text::{byte_size, comma_list, one_line, same_name, shorten};
 
@@ -75,7 +75,7 @@ impl Analysis {
 }
 
 fn invalid(what: impl AsRef<str>) -> Error {
-    Error::new(Code::Invalid, format!("the analysis {}", what.as_ref())).with_hint(
+    Error::new(ErrorKind::Invalid, format!("the analysis {}", what.as_ref())).with_hint(
         "give YAML or JSON with title, summary, concepts, entities and tags; \
          a concept or entity is a name, or a map with name and body",
     )

@@ -7,7 +7,7 @@ use crate::text::{is_unspaced, shorten};
 pub const OPENING: usize = 2000;
 const BODY: usize = 500;
 
-pub struct Section {
+pub struct ProseSection {
     pub heading: String,
     pub level: usize,
     pub paragraphs: Vec<String>,
@@ -17,15 +17,16 @@ pub fn listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word)
 }
 
-pub fn size(sections: &[Section]) -> usize {
-    let paragraphs = |section: &Section| section.paragraphs.iter().map(String::len).sum::<usize>();
+pub fn size(sections: &[ProseSection]) -> usize {
+    let paragraphs =
+        |section: &ProseSection| section.paragraphs.iter().map(String::len).sum::<usize>();
     sections.iter().map(|section| 32 + section.heading.len() + paragraphs(section)).sum()
 }
 
 /// Headings and running text, without code, tables and markup.
-pub fn sections(text: &str) -> Vec<Section> {
+pub fn sections(text: &str) -> Vec<ProseSection> {
     let mut sections = Vec::new();
-    let mut section = Section { heading: String::new(), level: 0, paragraphs: Vec::new() };
+    let mut section = ProseSection { heading: String::new(), level: 0, paragraphs: Vec::new() };
     let (mut paragraph, mut fence) = (String::new(), None);
     let mut lines = split(text).1.lines().chain([""]).peekable();
     while let Some(line) = lines.next() {
@@ -56,7 +57,7 @@ pub fn sections(text: &str) -> Vec<Section> {
         if let Some((level, title)) = title {
             lines.next_if(|_| !line.starts_with('#'));
             let heading = plain(title).replace('`', "");
-            let next = Section { heading, level, paragraphs: Vec::new() };
+            let next = ProseSection { heading, level, paragraphs: Vec::new() };
             sections.push(std::mem::replace(&mut section, next));
         } else if is_text && !listed("Note Tip Caution Warning Important", trimmed) {
             paragraph.extend([item.unwrap_or(trimmed), " "]);
@@ -67,7 +68,7 @@ pub fn sections(text: &str) -> Vec<Section> {
 }
 
 /// Manuals reprint their licence, whose terms would pass for topics.
-fn without_legal_text(mut sections: Vec<Section>) -> Vec<Section> {
+fn without_legal_text(mut sections: Vec<ProseSection>) -> Vec<ProseSection> {
     const HEADINGS: [&str; 4] =
         ["Copying Information", "Documentation License", "Public License", "Legal Notice"];
     const CLAUSES: [&str; 8] = [
@@ -127,9 +128,9 @@ pub fn is_sentence(text: &str) -> bool {
 }
 
 /// The first whole sentences, up to the size of a short paragraph.
-pub fn lead(sections: &[Section]) -> Option<String> {
+pub fn lead(sections: &[ProseSection]) -> Option<String> {
     let mut lead = String::new();
-    let is_abstract = |section: &&Section| listed("Abstract Summary", &section.heading);
+    let is_abstract = |section: &&ProseSection| listed("Abstract Summary", &section.heading);
     let sections = sections.iter().take(8).filter(is_abstract).chain(sections);
     for section in sections.filter(|section| !section.heading.starts_with("Licen")) {
         for paragraph in section.paragraphs.iter().filter(|p| sentences(p).any(is_sentence)) {

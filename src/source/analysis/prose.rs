@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::extractor::Candidate;
-use super::outline::{OPENING, Section, is_sentence, lead, listed, sections, sentences, size};
+use super::outline::{OPENING, ProseSection, is_sentence, lead, listed, sections, sentences, size};
 use crate::text::{fold_case, is_common_word, is_stop_word, is_word_char};
 
 /// Once this much is kept, a file adds only its opening; at twice this, nothing.
@@ -33,8 +33,8 @@ const FILLER: &str = "may might must shall cannot like via using used use uses s
 
 #[derive(Default)]
 pub struct Prose {
-    sections: Vec<Section>,
-    aside: Vec<Section>,
+    sections: Vec<ProseSection>,
+    aside: Vec<ProseSection>,
     bytes: usize,
 }
 

@@ -1,11 +1,11 @@
 use super::*;
-use crate::source::{Kind, Part};
+use crate::source::{Part, TextKind};
 
 fn names_of(topics: &[Topic]) -> Vec<&str> {
     topics.iter().map(|topic| topic.name.as_str()).collect()
 }
 
-fn extract(files: &[(&str, Kind, &str)]) -> Analysis {
+fn extract(files: &[(&str, TextKind, &str)]) -> Analysis {
     let mut extractor = Extractor::default();
     for &(name, kind, text) in files {
         extractor.feed(&Part {
@@ -56,7 +56,7 @@ fn prose_gives_its_subjects_and_not_its_furniture() {
         Cards are charged through Stripe at checkout. We chose Stripe for its reports.\n\n\
         ## 2.1 Refund window\n\nA refund is possible for thirty days.\n\n\
         ```sh\n# Fake heading\nThis is not text.\n```\n\n## License\n\nIt is free to use.\n";
-    let analysis = extract(&[("shop.md", Kind::Prose, text)]);
+    let analysis = extract(&[("shop.md", TextKind::Prose, text)]);
     assert_eq!(analysis.summary, "The shop sells tea online.");
     assert_eq!(names_of(&analysis.concepts), ["Refund window"]);
     assert_eq!(analysis.concepts[0].body.as_deref(), Some("A refund is possible for thirty days."));
@@ -65,7 +65,7 @@ fn prose_gives_its_subjects_and_not_its_furniture() {
 
 #[test]
 fn code_gives_its_most_used_types_with_their_comments() {
-    let python = Kind::Code("python");
+    let python = TextKind::Code("python");
     let analysis = extract(&[
         ("cart.py", python, "class Cart:\n    item: OrderItem\nclass Error:\n    pass\n"),
         ("order.py", python, "class OrderItem(Model):\n    \"\"\"One line of an order\"\"\"\n"),
@@ -81,7 +81,8 @@ fn code_gives_its_most_used_types_with_their_comments() {
 fn odd_text_gives_no_topics() {
     for text in ["", "![é", "`é", "]\u{301}(<a", "# \n===\n", "“ ” . 。", "class \nfn é\n"]
     {
-        let analysis = extract(&[("a", Kind::Prose, text), ("b", Kind::Code("rust"), text)]);
+        let analysis =
+            extract(&[("a", TextKind::Prose, text), ("b", TextKind::Code("rust"), text)]);
         assert!(analysis.concepts.is_empty() && analysis.entities.is_empty(), "{text}");
     }
 }

@@ -11,7 +11,7 @@ mod pdf_layout;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::{Kind, Unreadable, transcript};
+use super::{TextKind, Unreadable, transcript};
 use crate::text;
 
 /// How many bytes [`detect`] looks at.
@@ -30,7 +30,7 @@ pub struct Clues<'a> {
 #[derive(Debug)]
 pub struct Document {
     pub text: String,
-    pub kind: Kind,
+    pub kind: TextKind,
     pub title: Option<String>,
     pub tags: Vec<String>,
 }
@@ -38,16 +38,19 @@ pub struct Document {
 impl Document {
     fn prose(text: String, title: Option<String>) -> Self {
         let title = title.filter(|title| !title.trim().is_empty());
-        Self { title: title.or_else(|| markdown::title(&text)), ..Self::plain(text, Kind::Prose) }
+        Self {
+            title: title.or_else(|| markdown::title(&text)),
+            ..Self::plain(text, TextKind::Prose)
+        }
     }
 
-    fn plain(text: String, kind: Kind) -> Self {
+    fn plain(text: String, kind: TextKind) -> Self {
         Self { text, kind, title: None, tags: Vec::new() }
     }
 }
 
 pub enum Format {
-    Text(Kind),
+    Text(TextKind),
     Html,
     Pdf,
     Docx,
@@ -99,7 +102,9 @@ pub fn detect(bytes: &[u8], clues: &Clues) -> Result<Format, Unreadable> {
     } else if (unnamed || extension == "jsonl") && transcript::is_transcript(start) {
         Format::Transcript
     } else {
-        Format::Text(language.or(served("json").then_some("json")).map_or(Kind::Prose, Kind::Code))
+        Format::Text(
+            language.or(served("json").then_some("json")).map_or(TextKind::Prose, TextKind::Code),
+        )
     })
 }
 
@@ -126,7 +131,7 @@ pub fn convert(bytes: Vec<u8>, clues: &Clues) -> Result<Document, Unreadable> {
             Document::prose(transcript::to_markdown(&turns), title)
         }
         Format::Text(_) if bytes.len() > HEAD && is_padded(&bytes) => return Err(binary()),
-        Format::Text(Kind::Prose) => markdown::read(clean(decode(bytes, declared))),
+        Format::Text(TextKind::Prose) => markdown::read(clean(decode(bytes, declared))),
         Format::Text(kind) => Document::plain(decode(bytes, declared), kind),
     };
     document.text = clean(document.text);

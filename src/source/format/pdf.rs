@@ -8,7 +8,7 @@ use std::time::Instant;
 use flate2::read::ZlibDecoder;
 use pdf_extract::{Dictionary, LoadOptions, Object, ObjectId, Stream};
 
-use super::pdf_layout::Layout;
+use super::pdf_layout::PageLayout;
 use super::{Document, Unreadable, isolate};
 use crate::source::SIZE_LIMIT;
 use crate::text::byte_size;
@@ -29,7 +29,7 @@ pub fn read(bytes: &[u8], deadline: Instant) -> Result<Document, Unreadable> {
     };
     disarm(&mut pdf)?;
     let pages = pdf.get_pages();
-    let mut layout = Layout::new(deadline);
+    let mut layout = PageLayout::new(deadline);
     let mut failed = 0;
     for (&number, &id) in &pages {
         let read = || pdf_extract::output_doc_page(&pdf, &mut layout, number).is_ok();

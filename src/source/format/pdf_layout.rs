@@ -21,7 +21,7 @@ struct Line {
     size: f64,
 }
 
-pub struct Layout {
+pub struct PageLayout {
     pages: Vec<Vec<Line>>,
     /// Where the last character ended.
     x: f64,
@@ -36,7 +36,7 @@ fn stack_position() -> usize {
     std::ptr::from_ref(std::hint::black_box(&marker)).addr()
 }
 
-impl Layout {
+impl PageLayout {
     pub fn new(deadline: Instant) -> Self {
         Self { pages: Vec::new(), x: 0.0, bytes: 0, deadline, stack_base: stack_position() }
     }
@@ -117,7 +117,7 @@ impl Layout {
     }
 }
 
-impl OutputDev for Layout {
+impl OutputDev for PageLayout {
     fn begin_page(&mut self, _: u32, _: &MediaBox, _: Option<(f64, f64, f64, f64)>) -> Drawn {
         self.pages.push(Vec::new());
         Ok(())

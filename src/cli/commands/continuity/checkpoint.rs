@@ -4,7 +4,7 @@ use crate::cli::output::Style;
 use crate::cli::{App, input};
 use crate::continuity::checkpoint::{self, Resumed, Verbosity};
 use crate::error::Result;
-use crate::vault::fingerprint::State;
+use crate::vault::fingerprint::FileState;
 
 /// Save where the work stands, to resume it later
 #[derive(clap::Args)]
@@ -101,9 +101,9 @@ fn render(app: &App, resumed: &Resumed) -> String {
         text += &format!("\n{}\n", resumed.text);
     }
     let changes = resumed.files.iter().filter_map(|file| match file.state {
-        State::Changed => Some(format!("- {} (changed)\n", file.path)),
-        State::Missing => Some(format!("- {} (missing)\n", file.path)),
-        State::Unchanged | State::Unknown => None,
+        FileState::Changed => Some(format!("- {} (changed)\n", file.path)),
+        FileState::Missing => Some(format!("- {} (missing)\n", file.path)),
+        FileState::Unchanged | FileState::Unknown => None,
     });
     match changes.collect::<String>() {
         changes if changes.is_empty() => text,

@@ -72,7 +72,7 @@ impl Thread {
     }
 }
 
-fn list(listed: &thread::Listed) -> String {
+fn list(listed: &thread::Threads) -> String {
     if listed.threads.is_empty() {
         remark("There are no threads. Start one: agent-notes memory thread SLUG --summary TEXT");
     }
@@ -88,7 +88,7 @@ fn list(listed: &thread::Listed) -> String {
     table(&listed.threads.iter().map(row).collect::<Vec<_>>())
 }
 
-fn show(app: &App, thread::Shown { thread, entries }: &thread::Shown) -> String {
+fn show(app: &App, thread::ThreadShown { thread, entries }: &thread::ThreadShown) -> String {
     let entry = |entry: &thread::Said| {
         format!("\n{}\n\n{}\n", Style::Bold.paint(format_args!("# {}", entry.name)), entry.text)
     };

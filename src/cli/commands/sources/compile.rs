@@ -98,7 +98,7 @@ fn compiled(verb: &str, page: &compile::Report) -> String {
 fn with_model(app: &App, context: &Context, page: Option<&str>, budget: usize) -> Result<Status> {
     let run = compile::with_model(context, page, budget)?;
     app.out.report(&run, |run| {
-        let (verb, total) = if app.choice.dry_run {
+        let (verb, total) = if app.flags.dry_run {
             ("Would compile", "to compile")
         } else {
             ("Compiled", "compiled")

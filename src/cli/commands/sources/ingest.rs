@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::cli::output::remark;
 use crate::cli::{App, input};
 use crate::config::Context;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::ingest::{Access, Input, evidence, intake, scan};
 use crate::source::analysis::{Analysis, Topic};
 use crate::source::{SIZE_LIMIT, Skipped, Source};
@@ -130,7 +130,7 @@ impl Ingest {
             Some("-") => return Analysis::parse(&input::text("-")?),
             Some(name) => {
                 let bytes = file::read(&app.env.absolute(name))?.ok_or_else(|| {
-                    Error::new(Code::NotFound, format!("no analysis file at {name:?}"))
+                    Error::new(ErrorKind::NotFound, format!("no analysis file at {name:?}"))
                         .with_hint("--analysis takes a file, or - to read stdin")
                 })?;
                 return Analysis::parse(&decode(&bytes).0);

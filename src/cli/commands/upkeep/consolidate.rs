@@ -54,7 +54,7 @@ impl Consolidate {
             body: self.body.as_deref().map(input::text).transpose()?,
         };
         let context = app.context()?;
-        if !app.yes && !context.choice.dry_run {
+        if !app.yes && !context.flags.dry_run {
             let found = consolidate::preview(&context, &request)?;
             if !found.groups.is_empty() {
                 remark(render(app, &found));
@@ -63,7 +63,7 @@ impl Consolidate {
         }
         app.out.report(&consolidate::run(&context, &request)?.report, |report| {
             let groups = count(report.groups.len(), "group");
-            let outcome = match context.choice.dry_run {
+            let outcome = match context.flags.dry_run {
                 _ if report.groups.is_empty() => "Nothing to consolidate.".to_owned(),
                 true => format!("Dry run: would merge {groups}."),
                 false => format!("Merged {groups}. The originals are in _archived/."),
