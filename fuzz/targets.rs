@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 use crate::config::{Context, Flags};
 use crate::env::{Env, Silent};
 use crate::hook::payload;
-use crate::note::write::Field;
+use crate::note::emit::Field;
 use crate::note::{Frontmatter, Note, RELATED, digest};
 use crate::search::{Asked, Search};
 use crate::store::Walk;
@@ -61,12 +61,12 @@ fn frontmatter(text: &str) {
         let others = [note.unset_property(key), note.add_items(key, &[value.to_owned()])];
         others.iter().flatten().for_each(|edited| assert!(edited.ends_with(note.body())));
     }
-    digest(text.as_bytes());
+    digest("", text.as_bytes());
 }
 
 /// Links lie where they say, can be pointed elsewhere, and an append discards nothing.
 fn links(input: &[u8]) {
-    digest(input);
+    digest("", input);
     let text = decode(input).0;
     let note = Note::parse(&text);
     let mut splices = Vec::new();
@@ -100,7 +100,7 @@ fn hook(input: &[u8]) {
 fn search(vault: &Vault, asked: Asked) -> Vec<(String, f32)> {
     let search = Search { asked, limit: 5, wanted: &|_| true, boost: &|_| 1.0, meaning: None };
     let matches = search.run(vault).unwrap().matches;
-    matches.iter().map(|found| (found.note.path.clone(), found.score)).collect()
+    matches.iter().map(|found| (found.note.path.to_string(), found.score)).collect()
 }
 
 /// Any text is a valid query, with scores that can be ordered.
@@ -123,9 +123,10 @@ fn cache(input: &[u8]) {
     }
     static SOUND: LazyLock<(String, Vec<(PathBuf, Vec<u8>)>)> = LazyLock::new(|| {
         let expected = answers();
-        let (found, _) = Walk { top: &ENV.cache_dir, stamps: false, skip: &|_| false }.run("");
+        let (found, _) = Walk { top: &ENV.cache_dir, stamps: false, skip: &|_| false }
+            .run(crate::vault_path::VaultPath::TOP);
         let packs = found.iter().filter(|file| !file.path.ends_with("origin"));
-        let paths = packs.map(|file| ENV.cache_dir.join(&file.path));
+        let paths = packs.map(|file| file.path.on_disk(&ENV.cache_dir));
         (expected, paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect())
     });
     let (expected, mut files) = SOUND.clone();

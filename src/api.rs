@@ -7,6 +7,7 @@ use crate::config::{Context, Flags, Mode, Scope, Settings};
 use crate::continuity::people::{self, Fact};
 use crate::env::{Env, Silent};
 use crate::error::Result;
+use crate::guard;
 
 /// What one project remembers about its users, as the notes that `agent-notes memory remember` writes.
 ///
@@ -35,7 +36,7 @@ impl Memory {
         env.config_dir = vault.join(".agent-notes");
         let is_wiki = vault.join(project).join("wiki").is_dir();
         let flags = Flags {
-            mode: Some(if is_wiki { Mode::Wiki } else { Mode::Obsidian }),
+            mode: Some(Mode::of_folder(is_wiki)),
             vault: Some(vault),
             project: Some(project.to_owned()),
             ..Flags::default()
@@ -82,7 +83,8 @@ impl Memory {
     /// A block for a prompt with at most `limit` facts, the most important first and then the
     /// newest. It is empty if nothing is known of the user.
     pub fn recall(&self, user: &str, limit: usize) -> Result<String> {
-        Ok(people::recall(&self.of(user)?, self.persona.as_deref(), limit)?.block())
+        let block = people::recall(&self.of(user)?, self.persona.as_deref(), limit)?.block();
+        Ok(guard::outgoing(&block).into_owned())
     }
 
     fn of(&self, user: &str) -> Result<Context> {

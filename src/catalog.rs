@@ -1,15 +1,16 @@
 //! The catalog of a project, and the entries of a wiki's log. The same notes give the same bytes.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::fmt::Write;
 
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use crate::config::{Catalog, Layout, Mode, person};
-use crate::note::{Kind, emit};
+use crate::config::{Catalog, Filing, Layout, person};
+use crate::note::{Kind, emit, keys};
 use crate::text::{date, fold_case, path, shorten};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::VaultPath;
 
 const PAGE_HEADINGS: [(Kind, &str); 5] = [
     (Kind::Source, "Sources"),
@@ -18,6 +19,25 @@ const PAGE_HEADINGS: [(Kind, &str); 5] = [
     (Kind::Synthesis, "Synthesis"),
     (Kind::Session, "Sessions"),
 ];
+
+/// One line of the catalog. Rows sort by their fields, in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Row<'a> {
+    group: Group<'a>,
+    /// Set for dated notes, which come newest first.
+    newest_first: Reverse<Option<i64>>,
+    /// Set for pages, which come by title.
+    title: Cow<'a, str>,
+    path: &'a VaultPath,
+    text: String,
+}
+
+/// A section of the catalog.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Group<'a> {
+    rank: usize,
+    heading: &'a str,
+}
 
 pub fn render(vault: &Vault, layout: &Layout) -> String {
     let catalog = layout.catalog();
@@ -35,61 +55,63 @@ pub fn render(vault: &Vault, layout: &Layout) -> String {
         .with_min_len(512)
         .filter(listed)
         .map(|note| {
-            let by_name = layout.mode == Mode::Wiki && note.kind() != Some(Kind::Session);
-            let order = if by_name {
-                (Reverse(None), fold_case(note.title()))
-            } else {
-                (Reverse(note.created()), "".into())
-            };
-            ((group(layout, note), order, &note.path), row(&catalog, layout, note))
+            let by_name = layout.has_pages() && note.kind() != Some(Kind::Session);
+            Row {
+                group: group(layout, note),
+                newest_first: Reverse(note.created().filter(|_| !by_name)),
+                title: if by_name { fold_case(note.title()) } else { "".into() },
+                path: &note.path,
+                text: row(&catalog, layout, note),
+            }
         })
         .collect();
-    rows.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    rows.par_sort_unstable();
 
     let mut text = format!("# Index\n\n{}\n", Catalog::MARKER);
-    text.reserve(rows.iter().map(|(_, row)| row.len()).sum());
-    for rows in rows.chunk_by(|a, b| a.0.0 == b.0.0) {
-        match rows[0].0.0 {
-            (_, "") => text.push('\n'),
-            (_, heading) => drop(write!(text, "\n## {}\n\n", emit::inline(heading))),
+    text.reserve(rows.iter().map(|row| row.text.len()).sum());
+    for rows in rows.chunk_by(|a, b| a.group == b.group) {
+        match rows[0].group.heading {
+            "" => text.push('\n'),
+            heading => text += &format!("\n## {}\n\n", emit::inline(heading)),
         }
-        text.extend(rows.iter().map(|(_, row)| row.as_str()));
+        text.extend(rows.iter().map(|row| row.text.as_str()));
     }
     text
 }
 
-/// The place and heading of the section that lists `note`.
-fn group<'a>(layout: &Layout, note: &'a Entry) -> (usize, &'a str) {
+fn group<'a>(layout: &Layout, note: &'a Entry) -> Group<'a> {
     let folder = path::below(&note.path, &layout.base)
         .and_then(|rest| rest.split_once('/'))
         .map(|(folder, _)| folder);
-    match layout.mode {
-        Mode::Obsidian => (0, ""),
-        Mode::Local => {
+    let (rank, heading) = match layout.traits().filing {
+        Filing::ByCategory => (0, ""),
+        Filing::ByAgent => {
             (usize::from(layout.agent_of(&note.path).is_none()), folder.unwrap_or("Other"))
         }
-        Mode::Wiki => {
-            let kind = Kind::from_name(path::name(path::parent(&note.path))).or(note.kind());
+        Filing::AsPages => {
+            let kind = Kind::from_name(path::name(note.path.parent())).or(note.kind());
             let known =
                 PAGE_HEADINGS.iter().enumerate().find(|(_, (known, _))| Some(*known) == kind);
             known.map_or(
                 (PAGE_HEADINGS.len(), folder.filter(|name| *name != "wiki").unwrap_or("Other")),
-                |(at, (_, heading))| (at, heading),
+                |(at, (_, heading))| (at, *heading),
             )
         }
-    }
+    };
+    Group { rank, heading }
 }
 
 fn row(catalog: &str, layout: &Layout, note: &Entry) -> String {
     let mut row = format!("- {}", emit::link(catalog, &note.path, note.title()));
     let kind = note
         .kind()
-        .filter(|kind| layout.mode != Mode::Wiki || !(kind.is_page() || *kind == Kind::Session));
+        .filter(|kind| !layout.has_pages() || !(kind.is_page() || *kind == Kind::Session));
     let day = note
         .created()
-        .filter(|_| layout.mode != Mode::Wiki)
+        .filter(|_| !layout.has_pages())
         .map(|time| date::day(date::from_seconds(time)));
-    let description = note.property("description").map(|text| emit::inline(&shorten(text, 200)));
+    let description =
+        note.property(keys::DESCRIPTION).map(|text| emit::inline(&shorten(text, 200)));
     for part in [
         kind.map(Kind::name),
         day.as_deref(),

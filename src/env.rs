@@ -109,6 +109,11 @@ impl Env {
         self.notify.warn(message.as_ref());
     }
 
+    /// For what has to warn after this `Env` is out of reach.
+    pub fn notifier(&self) -> Arc<dyn Notify> {
+        self.notify.clone()
+    }
+
     pub fn progress(&self, task: &str, done: u64, total: u64) {
         self.notify.progress(task, done, total);
     }

@@ -25,6 +25,7 @@ pub fn from_prompt(session: &Session, words: &str, outcome: &mut Outcome) {
     }
     let folder = &session.context.scope.folder;
     let mut found = captures(words);
+    log::debug!("hook: the prompt states {} things worth keeping", found.len());
     found.retain(|capture| capture.kind == CaptureKind::Person || session.is_in_project());
     if found.is_empty() && session.state.read().waiting.is_empty() {
         return;

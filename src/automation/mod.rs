@@ -185,7 +185,14 @@ impl<'a> Session<'a> {
         let is_named = !matches!(scope.project.reason, Reason::Directory | Reason::PythonTool);
         let is_pinned = env.cwd.to_str().is_some_and(|cwd| settings.pins.contains_key(cwd));
         let has_folder = scope.folder != scope.root && scope.folder.is_dir();
-        scope.repository.is_some() || is_named || is_pinned || has_folder
+        let is_project = scope.repository.is_some() || is_named || is_pinned || has_folder;
+        if !is_project {
+            log::debug!(
+                "hook: {} is no repository and no project, so no note is written for it",
+                env.cwd.display()
+            );
+        }
+        is_project
     }
 
     fn may_write(&self, task: HookTask) -> bool {

@@ -4,7 +4,8 @@ use std::time::UNIX_EPOCH;
 
 use super::{Session, Start, remind};
 use crate::config::HookTask;
-use crate::continuity::brief::{self, DEFAULT_BUDGET, Report};
+use crate::continuity::brief;
+use crate::continuity::brief::DEFAULT_BUDGET;
 use crate::error::Result;
 use crate::hosts::Host;
 use crate::vault::Filter;
@@ -24,6 +25,7 @@ pub fn claim(session: &Session, start: Start) -> Result<bool> {
         let is_echo =
             state.started.is_some_and(|(kind, at)| kind == start && now.abs_diff(at) < ECHO);
         if is_echo && session.context.session().is_some() {
+            log::debug!("hook: another hook has just answered this start");
             return false;
         }
         if start != Start::Resumed {
@@ -48,25 +50,14 @@ pub fn give(session: &Session) -> Result<String> {
     if report.text.encode_utf16().count() > MOST_UNITS {
         report = within(MOST_UNITS / 2)?;
     }
-    let is_new: Vec<bool> = session.state.update(|state| {
-        let keys = report.items.iter().map(|item| remind::key(session, &item.path));
-        keys.map(|key| state.shown.insert(key)).collect()
+    // A resumed session still holds what it was told before.
+    session.state.update(|state| {
+        report.items.retain(|item| state.shown.insert(remind::key(session, &item.path)));
     })?;
-    Ok(only(&report, &is_new))
-}
-
-/// The brief with only some of its items. Each item is one line, in the order of the report.
-fn only(report: &Report, kept: &[bool]) -> String {
-    if !kept.contains(&true) {
-        return String::new();
-    }
-    let mut kept = kept.iter();
-    let mut filter = |part: &str| {
-        let lines =
-            part.lines().filter(|line| !line.starts_with("- ") || kept.next() == Some(&true));
-        let lines: Vec<&str> = lines.collect();
-        let is_bare_heading = lines.len() == 1 && part.starts_with("## ");
-        (!is_bare_heading).then(|| lines.join("\n"))
-    };
-    report.text.split("\n\n").filter_map(&mut filter).collect::<Vec<_>>().join("\n\n") + "\n"
+    log::debug!("hook: {} items of the brief are new to this session", report.items.len());
+    Ok(if report.items.is_empty() {
+        String::new()
+    } else {
+        brief::render(&report.items, report.omitted)
+    })
 }

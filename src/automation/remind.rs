@@ -28,12 +28,26 @@ pub fn key(session: &Session, note: &Path) -> u64 {
 
 pub fn of_prompt(session: &Session, prompt: &str) -> Result<String> {
     let stems = Stems::of(prompt);
-    if stems.count() < 2 || !session.context.is_on(HookTask::Remind) {
+    if !session.context.is_on(HookTask::Remind) {
         return Ok(String::new());
     }
-    let vault = Vault::open(session.context)?;
+    if stems.count() < 2 {
+        log::debug!("hook: the prompt has too few words of its own for a reminder");
+        return Ok(String::new());
+    }
+    let confined = session.context.confined();
+    let vault = Vault::open(&confined)?;
     let found = search(&vault, prompt, CANDIDATES, |_| true)?;
-    let fitting = found.iter().filter(|found| matching::fits_prompt(found, &stems));
+    let fitting = found.iter().filter(|found| {
+        let fits = matching::fits_prompt(found, &stems);
+        let verdict = if fits { "fits the prompt" } else { "is too far from the prompt" };
+        log::debug!(
+            "hook: {} {verdict}, of which it covers {:.2}",
+            found.note.path,
+            found.coverage
+        );
+        fits
+    });
     // The best are chosen before those already shown are dropped, so a repeat digs no deeper.
     show(session, &vault, "this prompt", fitting.map(|found| found.note).take(MOST).collect())
 }
@@ -45,13 +59,14 @@ pub fn of_files(session: &Session, files: &[PathBuf]) -> Result<String> {
     if names.is_empty() || !context.is_on(HookTask::Files) {
         return Ok(String::new());
     }
-    let vault = Vault::open(context)?;
+    let confined = session.context.confined();
+    let vault = Vault::open(&confined)?;
     let mut notes: Vec<&Entry> = Vec::new();
     for (file, name) in &names {
         // In local mode, another project's `src/main.rs` is another file.
         let found = search(&vault, name, 2 * CANDIDATES, |note| vault.is_of_project(note))?;
         let names_it = |note: &&Entry| {
-            let text = vault.text(&note.path).unwrap_or_default();
+            let text = vault.or_warn(vault.guarded(&note.path)).unwrap_or_default();
             let short = Some(path::name(name)).filter(|short| short.contains('.'));
             matching::names_file(&text, name)
                 || short.is_some_and(|short| matching::names_file(&text, short))
@@ -77,11 +92,16 @@ pub fn of_failure(session: &Session, output: &str) -> Result<String> {
     let lines = output[..head].lines().chain(output[tail..].lines());
     let output =
         lines.filter(|line| !line.starts_with("Exit code ")).collect::<Vec<_>>().join("\n");
-    let vault = Vault::open(session.context)?;
+    let confined = session.context.confined();
+    let vault = Vault::open(&confined)?;
     let is_error = |note: &Entry| matches!(note.kind(), Some(Kind::Error | Kind::Mistake));
     let found = search(&vault, &output, CANDIDATES, is_error)?;
     let fitting = found.iter().map(|found| found.note).find(|note| {
-        matching::fits_output(note.title(), &vault.text(&note.path).unwrap_or_default(), &output)
+        matching::fits_output(
+            note.title(),
+            &vault.or_warn(vault.guarded(&note.path)).unwrap_or_default(),
+            &output,
+        )
     });
     show(session, &vault, "this failure", fitting.into_iter().collect())
 }
@@ -112,11 +132,16 @@ fn search<'v>(
 }
 
 fn show(session: &Session, vault: &Vault, about: &str, mut notes: Vec<&Entry>) -> Result<String> {
+    let fitting = notes.len();
     if !notes.is_empty() {
         session.state.update(|state| {
             notes.retain(|note| state.shown.insert(key(session, &vault.absolute(&note.path))));
         })?;
     }
+    log::debug!(
+        "hook: {fitting} notes bear on {about}, of which {} were not shown before",
+        notes.len()
+    );
     if notes.is_empty() {
         return Ok(String::new());
     }
@@ -130,7 +155,7 @@ fn show(session: &Session, vault: &Vault, about: &str, mut notes: Vec<&Entry>) -
 }
 
 fn line(vault: &Vault, note: &Entry, is_stale: bool) -> String {
-    let text = vault.text(&note.path).unwrap_or_default();
+    let text = vault.or_warn(vault.guarded(&note.path)).unwrap_or_default();
     let gist = one_line(&Note::parse(&text).entries().join(" "));
     let said = format!(
         "{}[{}] {}: {} ({})",

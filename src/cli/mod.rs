@@ -17,6 +17,7 @@ use self::commands::Command;
 use self::output::Output;
 use self::terminal::Terminal;
 use crate::config::{Context, Flags, Mode};
+use crate::debug_log;
 use crate::env::Env;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -201,6 +202,7 @@ fn run(cli: Cli, has_separator: bool) -> Result<Status> {
         yes,
         has_separator,
     };
+    debug_log::start(&app.env);
     commands::run(&app, cli.command)
 }
 

@@ -1,13 +1,14 @@
-//! All printing. Text passes through one filter on its way out, so a note's control characters
-//! never reach a terminal, and colour is only ever ours.
+//! All printing. Text is guarded on its way out, unless a command asks for [`Guarding::Exact`].
+//! Control characters never reach a terminal either way, so colour is only ever ours.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::Path;
 
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::guard;
 use crate::write::{Done, Planned};
 
 /// The next step where there are no notes.
@@ -40,27 +41,46 @@ impl Style {
     }
 }
 
-/// `text` as it may be shown: styles as escape codes or dropped, and control characters as pictures.
-pub(super) fn printable(text: &str, colour: bool) -> String {
+/// What is taken out of text as it is printed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Guarding {
+    Full,
+    /// For `--keep-secrets`.
+    KeepingSecrets,
+    /// Only control characters: for text that a program will store or run.
+    Exact,
+}
+
+impl Guarding {
+    /// For what a script may read and write back, and a person only looks at.
+    pub fn exact_in_a_pipe() -> Self {
+        if std::io::stdout().is_terminal() { Self::Full } else { Self::Exact }
+    }
+}
+
+/// `text` as it may be shown, with its styles as escape codes or dropped.
+pub(super) fn printable(text: &str, guarding: Guarding, colour: bool) -> String {
+    let text = text.replace("\r\n", "\n").replace('\r', "␍");
+    let style = |c: char| STYLES.iter().find(|(mark, _)| *mark == c).map(|(_, code)| *code);
+    let guard = match guarding {
+        Guarding::Full => guard::outgoing,
+        Guarding::KeepingSecrets => guard::neutralised,
+        Guarding::Exact => guard::control_pictures,
+    };
     let mut shown = String::with_capacity(text.len());
-    for c in text.replace("\r\n", "\n").chars() {
-        match c {
-            '\u{fdd0}'..='\u{fdd6}' => {
-                shown.push_str(if colour { STYLES[c as usize - 0xfdd0].1 } else { "" })
-            }
-            '\n' | '\t' => shown.push(c),
-            '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + c as u32)),
-            _ if c.is_control() => shown.push(char::REPLACEMENT_CHARACTER),
-            _ => shown.push(c),
-        }
+    // Each run of one style is guarded by itself, so that no redaction swallows a style's end.
+    for run in text.split_inclusive(|c: char| !c.is_ascii() && style(c).is_some()) {
+        let code = run.chars().next_back().and_then(style);
+        shown += &guard(run.strip_suffix(|c| style(c).is_some()).unwrap_or(run));
+        shown += code.filter(|_| colour).unwrap_or_default();
     }
     shown
 }
 
 /// Writes to stdout. A closed pipe is no failure: the reader has what it wanted.
-pub fn print(text: &str) -> Result<()> {
+pub fn print(text: &str, guarding: Guarding) -> Result<()> {
     let colour = anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
-    let text = printable(text, colour);
+    let text = printable(text, guarding, colour);
     let written = if colour {
         anstream::stdout().write_all(text.as_bytes())
     } else {
@@ -76,11 +96,15 @@ pub fn print(text: &str) -> Result<()> {
 
 /// Writes a line to stderr, which is for all that is not the result.
 pub fn remark(text: impl AsRef<str>) {
-    let _ = writeln!(anstream::stderr(), "{}", printable(text.as_ref(), true));
+    let _ = writeln!(anstream::stderr(), "{}", printable(text.as_ref(), Guarding::Full, true));
 }
 
+/// A report as one line of JSON, with every text in it guarded.
 pub fn json(value: &impl Serialize) -> Result<String> {
-    Ok(crate::text::json(value)? + "\n")
+    let mut value = serde_json::to_value(value)
+        .map_err(|cause| Error::io("write", Path::new("JSON"), &cause.into()))?;
+    guard::report(&mut value);
+    Ok(crate::text::json(&value)? + "\n")
 }
 
 /// Prints reports as JSON or as text.
@@ -91,7 +115,20 @@ pub struct Output {
 
 impl Output {
     pub fn report<R: Serialize>(self, report: &R, text: impl FnOnce(&R) -> String) -> Result<()> {
-        print(&if self.json { json(report)? } else { text(report) })
+        self.report_with(Guarding::Full, report, text)
+    }
+
+    pub fn report_with<R: Serialize>(
+        self,
+        guarding: Guarding,
+        report: &R,
+        text: impl FnOnce(&R) -> String,
+    ) -> Result<()> {
+        match (self.json, guarding) {
+            (false, _) => print(&text(report), guarding),
+            (true, Guarding::Full) => print(&json(report)?, Guarding::Exact),
+            (true, _) => print(&(crate::text::json(report)? + "\n"), Guarding::Exact),
+        }
     }
 
     /// Like [`Self::report`], but after a dry run the text is what would change.
@@ -103,14 +140,13 @@ impl Output {
 
     pub fn error(self, error: &Error) {
         if self.json {
-            let _ = json(&serde_json::json!({ "error": error })).and_then(|text| print(&text));
+            let _ = self.report(&serde_json::json!({ "error": error }), |_| String::new());
             return;
         }
         remark(format!("{} {error}", Style::Red.paint("error:")));
-        error
-            .hint()
-            .into_iter()
-            .for_each(|hint| remark(format!("{} {hint}", Style::Cyan.paint("hint:"))));
+        if let Some(hint) = error.hint() {
+            remark(format!("{} {hint}", Style::Cyan.paint("hint:")));
+        }
     }
 }
 
@@ -139,8 +175,9 @@ pub fn dry_run(changes: &[Planned]) -> String {
 
 /// Rows with their columns lined up. The last column is not padded.
 pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
-    let width =
-        |cell: &String| unicode_width::UnicodeWidthStr::width(printable(cell, false).as_str());
+    let width = |cell: &String| {
+        unicode_width::UnicodeWidthStr::width(printable(cell, Guarding::Exact, false).as_str())
+    };
     let widths: [usize; N] = std::array::from_fn(|column| {
         rows.iter().map(|row| width(&row[column])).max().unwrap_or(0).min(60)
     });

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output::{Style, printable, remark};
+use super::output::{Guarding, Style, printable, remark};
 use crate::env::Notify;
 
 /// Sends each warning to stderr once, and shows progress on a terminal when a task takes a while.
@@ -58,7 +58,7 @@ impl Notify for Terminal {
             let bar = bar.get_or_insert_with(|| {
                 ProgressBar::new(total).with_style(style.progress_chars("=> "))
             });
-            bar.set_message(printable(task, false));
+            bar.set_message(printable(task, Guarding::Full, false));
             bar.set_length(total);
             bar.set_position(done);
         }

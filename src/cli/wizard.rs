@@ -47,7 +47,7 @@ pub fn run(app: &App, mut request: Request, asks_storage: bool) -> Result<Reques
             .0
             .root;
         }
-        if request.mode != Mode::Local && app.flags.vault.is_none() {
+        if request.mode.traits().has_project_folders && app.flags.vault.is_none() {
             request.root = vault(app, &theme, &request)?;
         }
         if let Some(old) = install::previous(&app.env, &request)

@@ -108,7 +108,15 @@ impl Context {
     /// Whether hooks do this in this project, for the file or folder at `path`.
     pub fn is_on_for(&self, task: HookTask, path: &Path) -> bool {
         let hooks = &self.settings.hooks;
-        hooks.switch(task) && !hooks.off.iter().any(|rule| rule.covers(self, task, path))
+        if !hooks.switch(task) {
+            log::debug!("hook: the setting {} is off", task.key());
+            return false;
+        }
+        let rule = hooks.off.iter().find(|rule| rule.covers(self, task, path));
+        if let Some(rule) = rule {
+            log::debug!("hook: {} is off here, by the rule {}", task.key(), rule.text);
+        }
+        rule.is_none()
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::note::Kind;
 use crate::text::{check_name, path};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 /// The folder for what holds in every project.
 pub const GLOBAL: &str = "_global";
@@ -27,12 +28,71 @@ impl Mode {
     pub const ALL: [Self; 3] = [Self::Local, Self::Obsidian, Self::Wiki];
 
     pub fn name(self) -> &'static str {
+        self.traits().name
+    }
+
+    pub fn traits(self) -> &'static Traits {
         match self {
-            Self::Local => "local",
-            Self::Obsidian => "obsidian",
-            Self::Wiki => "wiki",
+            Self::Local => &Traits {
+                name: "local",
+                filing: Filing::ByAgent,
+                has_project_folders: false,
+                takes_sources: false,
+                keeps_sources: false,
+                root_word: "Memory",
+                note_word: "Note",
+            },
+            Self::Obsidian => &Traits {
+                name: "obsidian",
+                filing: Filing::ByCategory,
+                has_project_folders: true,
+                takes_sources: true,
+                keeps_sources: false,
+                root_word: "Vault",
+                note_word: "Note",
+            },
+            Self::Wiki => &Traits {
+                name: "wiki",
+                filing: Filing::AsPages,
+                has_project_folders: true,
+                takes_sources: true,
+                keeps_sources: true,
+                root_word: "Wiki",
+                note_word: "Wiki page",
+            },
         }
     }
+
+    /// The mode of a project's folder that no setting speaks of.
+    pub fn of_folder(is_wiki: bool) -> Self {
+        if is_wiki { Self::Wiki } else { Self::Obsidian }
+    }
+}
+
+/// All that sets one mode apart from another. Code outside `config` asks these, and names no mode.
+pub struct Traits {
+    name: &'static str,
+    pub filing: Filing,
+    /// Without them, one folder holds every project's notes, and each note names its project.
+    pub has_project_folders: bool,
+    /// Whether `ingest` works.
+    pub takes_sources: bool,
+    /// Whether it keeps the text of its sources in `raw/`, and a log.
+    pub keeps_sources: bool,
+    /// What messages call the folder, and a note.
+    pub root_word: &'static str,
+    pub note_word: &'static str,
+}
+
+/// How notes are sorted into folders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filing {
+    /// Dated notes, in a folder for each agent.
+    ByAgent,
+    /// Dated notes, in a folder for each type.
+    ByCategory,
+    /// One page to a title, without a date in its name. Writing that title again adds to the page.
+    AsPages,
 }
 
 const CATEGORIES: &[(Kind, &str)] = &[
@@ -73,25 +133,41 @@ const WORK: &[(Kind, &str)] = &[
 const SHARED: &[&str] =
     &[GLOBAL, "_archived", "Sessions", "Threads", "People", "Checkpoints", "Plans", "Preferences"];
 
-/// Where things go, as vault paths.
+/// Where things go.
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub mode: Mode,
     /// The scope's own folder.
-    pub base: String,
+    pub base: VaultPathBuf,
     /// Where new notes go: `base`, but one level lower for the Python tool's `per-project` strategy.
-    pub(super) notes: String,
+    pub(super) notes: VaultPathBuf,
 }
 
 impl Layout {
     pub const DEFAULT_AGENT: &str = "general";
 
+    pub fn traits(&self) -> &'static Traits {
+        self.mode.traits()
+    }
+
+    pub fn has_project_folders(&self) -> bool {
+        self.traits().has_project_folders
+    }
+
+    pub fn keeps_sources(&self) -> bool {
+        self.traits().keeps_sources
+    }
+
+    pub fn has_pages(&self) -> bool {
+        self.traits().filing == Filing::AsPages
+    }
+
     /// The same layout in another folder.
-    pub fn at(&self, base: &str) -> Self {
+    pub fn at(&self, base: &VaultPath) -> Self {
         Self { mode: self.mode, base: base.to_owned(), notes: base.to_owned() }
     }
 
-    pub fn folder(&self, kind: Kind, agent: Option<&str>) -> String {
+    pub fn folder(&self, kind: Kind, agent: Option<&str>) -> VaultPathBuf {
         let find = |table: &[(Kind, &'static str)]| {
             table.iter().find(|(known, _)| *known == kind).map(|(_, name)| *name)
         };
@@ -101,37 +177,37 @@ impl Layout {
             Mode::Obsidian => find(CATEGORIES).or(find(WORK)).unwrap_or("Context"),
             Mode::Wiki => find(PAGES).or(find(WORK)).unwrap_or("wiki/concepts"),
         };
-        path::join(&self.notes, find(PERSONAL).unwrap_or(folder))
+        self.notes.join(find(PERSONAL).unwrap_or(folder))
     }
 
     /// A plan is a decision, but neither one agent's nor a wiki page.
-    pub fn plans(&self) -> String {
+    pub fn plans(&self) -> VaultPathBuf {
         match self.mode {
             Mode::Obsidian => self.folder(Kind::Decision, None),
-            Mode::Local | Mode::Wiki => path::join(&self.notes, "Plans"),
+            Mode::Local | Mode::Wiki => self.notes.join("Plans"),
         }
     }
 
     /// The folders that a project starts with.
-    pub fn first_folders(&self) -> Vec<String> {
+    pub fn first_folders(&self) -> Vec<VaultPathBuf> {
         let names: Vec<&str> = match self.mode {
             Mode::Local => Vec::new(),
             Mode::Obsidian => CATEGORIES[..5].iter().map(|(_, name)| *name).collect(),
             Mode::Wiki => PAGES.iter().map(|(_, name)| *name).chain(["raw"]).collect(),
         };
-        names.iter().map(|name| path::join(&self.notes, name)).collect()
+        names.iter().map(|name| self.notes.join(name)).collect()
     }
 
-    pub fn catalog(&self) -> String {
-        path::join(&self.base, if self.mode == Mode::Wiki { "wiki/index.md" } else { "Index.md" })
+    pub fn catalog(&self) -> VaultPathBuf {
+        self.base.join(if self.mode == Mode::Wiki { "wiki/index.md" } else { "Index.md" })
     }
 
-    pub fn log(&self) -> Option<String> {
-        (self.mode == Mode::Wiki).then(|| path::join(&self.base, "wiki/log.md"))
+    pub fn log(&self) -> Option<VaultPathBuf> {
+        (self.mode == Mode::Wiki).then(|| self.base.join("wiki/log.md"))
     }
 
-    pub fn raw(&self) -> Option<String> {
-        (self.mode == Mode::Wiki).then(|| path::join(&self.base, "raw"))
+    pub fn raw(&self) -> Option<VaultPathBuf> {
+        (self.mode == Mode::Wiki).then(|| self.base.join("raw"))
     }
 
     /// In local mode, the agent whose folder holds `note`.

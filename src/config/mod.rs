@@ -11,7 +11,7 @@ mod scope;
 mod settings;
 mod upkeep_settings;
 
-pub use layout::{Catalog, GLOBAL, Layout, Mode};
+pub use layout::{Catalog, Filing, GLOBAL, Layout, Mode};
 pub use project::{RECORD, Reason, is_project_folder};
 pub use scope::{Flags, Scope, Storage};
 pub use settings::{ConfigFile, Personal, Settings, Severity, keys};
@@ -36,7 +36,21 @@ impl Context {
         let command = env.var("AGENT_NOTES_LLM").map(str::to_owned).or(settings.llm.command);
         settings.llm.command = command.filter(|line| !line.trim().is_empty());
         let scope = Scope::resolve(&env, &settings, &flags)?;
+        log::debug!(
+            "scope: {} mode, project {} ({}), in {}",
+            scope.layout.mode.name(),
+            scope.project.name,
+            scope.project.reason.describe(),
+            scope.folder.display()
+        );
         Ok(Self { env, settings, flags, scope })
+    }
+
+    /// The same context, in which a vault opens without the files that symlinks bring in from outside.
+    pub fn confined(&self) -> Self {
+        let mut confined = self.clone();
+        confined.flags.confined = true;
+        confined
     }
 
     /// The id of the active session: ours, or else the host's.

@@ -9,6 +9,7 @@ use crate::env::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Repository;
 use crate::text::path;
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 /// The global flags.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +26,8 @@ pub struct Flags {
     pub dry_run: bool,
     /// Set by hooks: their writes wait only briefly for the lock, and `undo` passes over them.
     pub automatic: bool,
+    /// Set where text goes to a model unasked: no symlink is followed out of the vault.
+    pub confined: bool,
 }
 
 /// The mode and the vault root.
@@ -106,9 +109,9 @@ pub struct Scope {
     /// What vault paths start from: the vault root or Obsidian's, whichever is higher. No write leaves it.
     pub top: PathBuf,
     /// Obsidian's root, from which links resolve, as a vault path.
-    pub link_root: String,
+    pub link_root: VaultPathBuf,
     /// `_global/` as a vault path, where it is read beside the project.
-    pub global: Option<String>,
+    pub global: Option<VaultPathBuf>,
     pub project: Project,
     pub repository: Option<Repository>,
     /// Whether a missing root is made on the first write, rather than reported.
@@ -126,8 +129,7 @@ impl Scope {
         };
         if let Some(dir) = &flags.dir {
             let folder = env.absolute(dir);
-            let mode =
-                flags.mode.unwrap_or(if is_wiki(&folder) { Mode::Wiki } else { Mode::Obsidian });
+            let mode = flags.mode.unwrap_or(Mode::of_folder(is_wiki(&folder)));
             // A project's folder, and any below it, shares the lock of its vault, by whichever path it is reached.
             let vault_of = |folder: &Path| {
                 let project = folder.ancestors().find(|above| is_project_folder(above))?;
@@ -173,7 +175,7 @@ impl Scope {
         scope.makes_root =
             storage.mode == Mode::Local && storage.root == Storage::default_root(env, Mode::Local);
         if !flags.global {
-            scope.global = path::within(&scope.top, &storage.root.join(GLOBAL));
+            scope.global = VaultPath::within(&scope.top, &storage.root.join(GLOBAL));
         }
         Ok(scope)
     }
@@ -189,7 +191,7 @@ impl Scope {
             folder.ancestors().find(|above| above.join(obsidian::FOLDER).is_dir()).unwrap_or(&root);
         let top = if root.starts_with(obsidian_root) { obsidian_root } else { &root }.to_owned();
         let (Some(base), Some(link_root)) =
-            (path::within(&top, &folder), path::within(&top, obsidian_root))
+            (VaultPath::within(&top, &folder), VaultPath::within(&top, obsidian_root))
         else {
             return Err(Error::new(
                 ErrorKind::Vault,
@@ -198,7 +200,7 @@ impl Scope {
             .with_hint("rename that folder"));
         };
         let nested = storage.nested && project.reason != Reason::Global;
-        let notes = if nested { path::join(&base, &project.name) } else { base.clone() };
+        let notes = if nested { base.join(&project.name) } else { base.clone() };
         let layout = Layout { mode: storage.mode, base, notes };
         Ok(Self {
             layout,
@@ -236,13 +238,18 @@ impl Scope {
             .with_hint(hint))
     }
 
+    /// The vault root, as a vault path.
+    pub fn root_path(&self) -> VaultPathBuf {
+        VaultPath::within(&self.top, &self.root).unwrap_or_default()
+    }
+
     /// Whether this is a folder given by `--dir`, for which we keep no catalog.
     pub fn is_plain(&self) -> bool {
         self.project.reason == Reason::Dir
     }
 
     /// The whole of `folder`, a vault path, as a scope of its own.
-    pub fn widened(&self, folder: &str) -> Self {
+    pub fn widened(&self, folder: &VaultPath) -> Self {
         let mut wide = self.clone();
         wide.folder = self.absolute(folder);
         wide.layout = self.layout.at(folder);
@@ -256,18 +263,16 @@ impl Scope {
         wide
     }
 
-    pub fn absolute(&self, vault_path: &str) -> PathBuf {
-        let mut absolute = self.top.clone();
-        absolute.extend(vault_path.split('/').filter(|part| !part.is_empty()));
-        absolute
+    pub fn absolute(&self, vault_path: &VaultPath) -> PathBuf {
+        vault_path.on_disk(&self.top)
     }
 
     /// A vault path as people are shown it: from the scope's folder, if it lies there.
-    pub fn short<'a>(&self, vault_path: &'a str) -> &'a str {
+    pub fn short<'a>(&self, vault_path: &'a VaultPath) -> &'a str {
         path::below(vault_path, &self.layout.base).unwrap_or(vault_path)
     }
 
-    pub fn holds(&self, vault_path: &str) -> bool {
+    pub fn holds(&self, vault_path: &VaultPath) -> bool {
         path::below(vault_path, &self.layout.base).is_some()
     }
 

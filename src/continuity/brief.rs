@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::thread::{self, Tier};
+use super::thread::{self, Activity};
 use super::{age, checkpoint, of_kind, people, plan, preference, profile, sections};
 use crate::config::Context;
 use crate::error::Result;
-use crate::note::{Kind, Note};
+use crate::note::{Kind, Note, keys};
 use crate::search::usage;
-use crate::text::{count, one_line, shorten};
+use crate::text::budget::Budget;
+use crate::text::{budget, count, one_line, shorten};
 use crate::vault::fingerprint::Watch;
 use crate::vault::{Entry, Filter, Vault};
 use crate::write::session;
@@ -47,6 +48,9 @@ pub struct Item {
     pub section: Section,
     pub path: PathBuf,
     pub title: String,
+    /// What the brief says of it.
+    #[serde(skip)]
+    line: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -76,50 +80,65 @@ impl Section {
 }
 
 pub fn run(context: &Context, request: &Request) -> Result<Report> {
+    let context = &context.confined();
     let vault = Vault::open(context)?;
     let sections = select(&vault, request)?;
     let total: usize = sections.iter().map(|(_, notes)| notes.len()).sum();
-    let size = |text: &str| text.chars().count();
-    let mut left = request.budget.saturating_sub(size(OPENING) + size(&closing(total)));
+    let frame = budget::size(OPENING) + budget::size(&closing(total));
+    let mut budget = Budget::new(request.budget.saturating_sub(frame));
     let mut lines: Vec<Vec<String>> = vec![Vec::new(); sections.len()];
     let mut watch = Watch::new(context);
     for share in [request.budget / SHARES, usize::MAX] {
         for ((section, notes), lines) in sections.iter().zip(&mut lines) {
-            let mut used = 0;
-            while let Some(note) = notes.get(lines.len()).filter(|_| used < share) {
+            let at_start = budget.left();
+            while let Some(note) = notes.get(lines.len())
+                && at_start - budget.left() < share
+            {
                 let line = line(&vault, *section, note, !watch.stale(note).is_empty());
-                let cost = size(&line) + if lines.is_empty() { size(section.heading()) } else { 0 };
-                if cost > left {
+                let heading = if lines.is_empty() { section.heading() } else { "" };
+                if !budget.spend(&[heading, &line].concat()) {
                     break;
                 }
-                (left, used) = (left - cost, used + cost);
                 lines.push(line);
             }
         }
     }
-    let (mut text, mut items) = (OPENING.to_owned(), Vec::new());
-    for ((section, notes), lines) in
-        sections.iter().zip(&lines).filter(|(_, lines)| !lines.is_empty())
-    {
-        text += section.heading();
-        text.extend(lines.iter().map(String::as_str));
-        let item = |note: &&Entry| Item {
-            section: *section,
-            path: vault.absolute(&note.path),
-            title: note.title().to_owned(),
-        };
-        items.extend(notes[..lines.len()].iter().map(item));
+
+    let (mut items, mut shown) = (Vec::new(), Vec::new());
+    for ((section, notes), lines) in sections.into_iter().zip(lines) {
+        for (note, line) in notes.into_iter().zip(lines) {
+            shown.push(note.path.as_path());
+            items.push(Item {
+                section,
+                path: vault.absolute(&note.path),
+                title: note.title().to_owned(),
+                line,
+            });
+        }
     }
     let omitted = total - items.len();
-    text += &closing(omitted);
-    if total == 0 || size(&text) > request.budget {
-        text.clear();
-    } else {
-        let shown =
-            sections.iter().zip(&lines).flat_map(|((_, notes), lines)| &notes[..lines.len()]);
-        usage::record(context, &shown.map(|note| note.path.as_str()).collect::<Vec<_>>());
+    log::debug!(
+        "brief: {} notes fit in {} characters, and {omitted} do not",
+        items.len(),
+        request.budget
+    );
+    usage::record(context, &shown);
+    let is_told = total > 0 && frame <= request.budget;
+    Ok(Report {
+        text: if is_told { render(&items, omitted) } else { String::new() },
+        items,
+        omitted,
+    })
+}
+
+/// The brief that has these items.
+pub fn render(items: &[Item], omitted: usize) -> String {
+    let mut text = OPENING.to_owned();
+    for section in items.chunk_by(|a, b| a.section == b.section) {
+        text += section[0].section.heading();
+        text.extend(section.iter().map(|item| item.line.as_str()));
     }
-    Ok(Report { text, items, omitted })
+    text + &closing(omitted)
 }
 
 fn closing(omitted: usize) -> String {
@@ -154,13 +173,13 @@ fn select<'a>(vault: &'a Vault, request: &Request) -> Result<Vec<(Section, Vec<&
     let preferences = ranked(&mut of_kind(vault, Kind::Preference));
     let checkpoint =
         checkpoint::open(vault).filter(|note| passes(note)).max_by_key(|note| note.recency());
-    let is_live = |note: &Entry| request.all || Tier::of(context, note) != Tier::Dormant;
+    let is_live = |note: &Entry| request.all || Activity::of(context, note) != Activity::Dormant;
     let mut threads =
         ranked(&mut thread::threads(vault).filter(|note| is_live(note) && passes(note)));
-    threads.sort_by_key(|note| Tier::of(context, note));
+    threads.sort_by_key(|note| Activity::of(context, note));
     let is_learned = |note: &&Entry| {
         // A hook stores what follows "remember that" as context.
-        let was_asked_for = note.card.standing.automatic && note.card.kind == Some(Kind::Context);
+        let was_asked_for = note.card.standing.automatic && note.kind() == Some(Kind::Context);
         (was_asked_for
             || matches!(
                 note.kind(),
@@ -208,7 +227,7 @@ fn last_session<'a>(vault: &'a Vault, passes: &dyn Fn(&Entry) -> bool) -> Vec<&'
 
 fn line(vault: &Vault, section: Section, entry: &Entry, is_stale: bool) -> String {
     // A note that went away since the walk still has its title.
-    let read = |entry: &Entry| vault.text(&entry.path).unwrap_or_default();
+    let read = |entry: &Entry| vault.or_warn(vault.guarded(&entry.path)).unwrap_or_default();
     let source = read(entry);
     let note = Note::parse(&source);
     let cut = |text: &str| shorten(&one_line(text), GIST_CHARS).into_owned();
@@ -218,7 +237,7 @@ fn line(vault: &Vault, section: Section, entry: &Entry, is_stale: bool) -> Strin
     let or_opening =
         |gist: String| if gist.is_empty() { cut(&note.entries().join(" ")) } else { gist };
     let (head, gist) = match section {
-        Section::Person if entry.card.kind == Some(Kind::Profile) => {
+        Section::Person if entry.kind() == Some(Kind::Profile) => {
             let fields =
                 profile::fields(entry).into_iter().map(|(key, value)| format!("{key}: {value}"));
             (
@@ -232,13 +251,15 @@ fn line(vault: &Vault, section: Section, entry: &Entry, is_stale: bool) -> Strin
         Section::Preferences => (cut(&preference::line(entry, &note)), String::new()),
         Section::Checkpoint => (format!("{title} ({when})"), or_opening(checkpoint::gist(&note))),
         Section::Plan => {
-            let branch =
-                entry.property("branch").map(|name| format!("branch {name}, ")).unwrap_or_default();
+            let branch = entry
+                .property(keys::BRANCH)
+                .map(|name| format!("branch {name}, "))
+                .unwrap_or_default();
             (format!("{title} ({branch}{when})"), or_opening(plan::gist(&note)))
         }
         Section::Threads => {
             let latest = thread::entries(vault, &entry.path).pop().map(read).unwrap_or_default();
-            let tier = Tier::of(vault.context, entry).name();
+            let tier = Activity::of(vault.context, entry).name();
             (
                 format!("{} ({tier}, {when})", shorten(thread::topic(entry), 120)),
                 cut(&sections::lead(&Note::parse(&latest))),
@@ -266,14 +287,14 @@ fn line(vault: &Vault, section: Section, entry: &Entry, is_stale: bool) -> Strin
             )
         }
         Section::Notes => {
-            let gist = entry.property("description").map(cut).unwrap_or_default();
+            let gist = entry.property(keys::DESCRIPTION).map(cut).unwrap_or_default();
             (format!("[{}] {title}", entry.type_name().unwrap_or("note")), or_opening(gist))
         }
     };
     let colon = if gist.is_empty() { "" } else { ": " };
     let mark = if is_stale { "[stale] " } else { "" };
     // Local mode shows the notes of every project.
-    let elsewhere = entry.property("project").filter(|_| !vault.is_of_project(entry));
+    let elsewhere = entry.property(keys::PROJECT).filter(|_| !vault.is_of_project(entry));
     let origin = elsewhere.map(|name| format!("[from project {}] ", shorten(name, 40)));
     let said = one_line(&format!("{mark}{}{head}{colon}{gist}", origin.unwrap_or_default()));
     format!("- {said} ({})\n", vault.absolute(&entry.path).display().to_string().replace('\n', " "))

@@ -8,10 +8,11 @@ use super::{age, clean, clean_all, of_kind, put_last, required, sections};
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::{self, Field};
-use crate::note::{Kind, Note};
+use crate::note::{Kind, Note, keys};
 use crate::text::{date, fold, one_line, same_name, shorten};
 use crate::vault::fingerprint::{FileState, Fingerprint};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::VaultPathBuf;
 use crate::write::{Action, Done, NewNote, filing, transact};
 
 const PLAN: &str = "Plan";
@@ -98,9 +99,9 @@ pub fn save(context: &Context, request: &Request) -> Result<Done<CheckpointSaved
         (NEXT, sections::list(&clean_all(context, &request.next)?)),
     ]);
     let mut note =
-        NewNote::new(Kind::Checkpoint, &title, &body).with("status", Field::text("open"));
+        NewNote::new(Kind::Checkpoint, &title, &body).with(keys::STATUS, Field::text("open"));
     note.properties
-        .extend(super::plan::branch(context).map(|name| ("branch".into(), Field::Text(name))));
+        .extend(super::plan::branch(context).map(|name| (keys::BRANCH.into(), Field::Text(name))));
     note.properties.extend(Fingerprint::properties(&prints));
     transact(context, Some(&format!("checkpoint {}", shorten(&title, 60))), |draft| {
         let path = filing::create(draft, &note)?;
@@ -118,9 +119,9 @@ pub fn close(context: &Context, title: &str) -> Result<Done<CheckpointSaved>> {
         let newest = newest.map_or_else(|| find(&draft.vault, Some(title)), Ok)?;
         let path = draft.vault.absolute(&newest.path);
         let open = open(&draft.vault).filter(|note| same_name(note.title(), newest.title()));
-        let paths: Vec<String> = open.map(|note| note.path.clone()).collect();
+        let paths: Vec<VaultPathBuf> = open.map(|note| note.path.clone()).collect();
         for path in &paths {
-            draft.set(path, "status", &Field::text("done"))?;
+            draft.set(path, keys::STATUS, &Field::text("done"))?;
         }
         Ok(CheckpointSaved {
             path,
@@ -155,7 +156,7 @@ fn find<'a>(vault: &'a Vault, title: Option<&str>) -> Result<&'a Entry> {
             newest(&|own| own.contains(&*part))
                 .or_else(|| newest(&|own| part.split(' ').all(|word| own.contains(word))))
                 .or_else(|| {
-                    vault.find(title).ok().filter(|note| note.card.kind == Some(Kind::Checkpoint))
+                    vault.find(title).ok().filter(|note| note.kind() == Some(Kind::Checkpoint))
                 })
         }
     };
@@ -199,7 +200,7 @@ fn read(vault: &Vault, entry: &Entry, verbosity: Verbosity) -> Result<Resumed> {
         age: age(context, entry.time()),
         expired: entry.card.standing.is_expired(context.env.now().as_second()),
         done: entry.card.standing.closed,
-        branch: entry.property("branch").map(str::to_owned),
+        branch: entry.property(keys::BRANCH).map(str::to_owned),
         plan: part(PLAN, Verbosity::Summary),
         progress: part(PROGRESS, Verbosity::Summary),
         decisions: if is_full { sections::items(&note, DECISIONS) } else { Vec::new() },

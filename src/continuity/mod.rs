@@ -12,11 +12,12 @@ pub mod thread;
 
 use crate::config::Context;
 use crate::error::{Error, Result};
-use crate::note::Kind;
 use crate::note::emit::Field;
+use crate::note::{Kind, keys};
 use crate::text::date::DAY;
 use crate::text::{byte_size, count, one_line};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::VaultPath;
 use crate::write::redact::redacted;
 use crate::write::{Action, Draft};
 
@@ -25,7 +26,7 @@ const TEXT_LIMIT: usize = 1 << 20;
 
 /// The notes of one type that apply in this project.
 fn of_kind<'a>(vault: &'a Vault, kind: Kind) -> impl Iterator<Item = &'a Entry> {
-    vault.notes.iter().filter(move |note| note.card.kind == Some(kind) && vault.applies_here(note))
+    vault.notes.iter().filter(move |note| note.kind() == Some(kind) && vault.applies_here(note))
 }
 
 /// `text` as it may be stored: trimmed, and without secrets.
@@ -53,25 +54,22 @@ fn required(context: &Context, what: &str, text: &str) -> Result<String> {
 }
 
 /// Makes the note at `path` the latest of its type, although times are whole seconds.
-fn put_last(draft: &mut Draft, path: &str) -> Result<()> {
+fn put_last(draft: &mut Draft, path: &VaultPath) -> Result<()> {
     let note = draft.note(path)?;
     let (time, own) = note.recency();
-    let peers = draft
-        .vault
-        .notes
-        .iter()
-        .filter(|other| other.card.kind == note.card.kind && other.path != path);
+    let peers =
+        draft.vault.notes.iter().filter(|other| other.kind() == note.kind() && other.path != path);
     let last = peers.map(Entry::recency).filter(|(other, _)| *other == time).max();
     match last {
         Some((_, last)) if last >= own => {
-            draft.set(path, "sequence", &Field::bare(last.saturating_add(1))).map(drop)
+            draft.set(path, keys::SEQUENCE, &Field::bare(last.saturating_add(1))).map(drop)
         }
         _ => Ok(()),
     }
 }
 
 /// Starts a note's lifetime again when it is added to, or said again after it has expired.
-pub fn renew(draft: &mut Draft, path: &str, action: Action) -> Result<Action> {
+pub fn renew(draft: &mut Draft, path: &VaultPath, action: Action) -> Result<Action> {
     let now = draft.context.env.now();
     let standing = &draft.note(path)?.card.standing;
     let is_due = match action {
@@ -79,7 +77,7 @@ pub fn renew(draft: &mut Draft, path: &str, action: Action) -> Result<Action> {
         Action::Unchanged => standing.is_expired(now.as_second()),
         Action::Updated | Action::Appended => standing.expires.is_some(),
     };
-    let renewed = is_due && draft.set(path, "updated_at", &Field::bare(now))?;
+    let renewed = is_due && draft.set(path, keys::UPDATED_AT, &Field::bare(now))?;
     Ok(if renewed && action == Action::Unchanged { Action::Updated } else { action })
 }
 

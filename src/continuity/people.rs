@@ -11,12 +11,13 @@ use crate::config::{Context, person};
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::{self, Field};
 use crate::note::standing::{self, DEFAULT_PERSONA, USUAL};
-use crate::note::{Kind, Note};
-use crate::store::{self, Content, Role};
-use crate::text::{date, path};
+use crate::note::{Kind, Note, keys};
+use crate::store::Role;
+use crate::text::date;
 use crate::vault::{Entry, Vault};
+use crate::vault_path::VaultPathBuf;
 use crate::write::{Action, Done, Draft, NewNote, session, transact};
-use crate::{english, llm};
+use crate::{english, llm, store};
 
 const DEFAULT_KIND: &str = "context";
 pub const MOST_EXTRACTED: usize = 3;
@@ -107,15 +108,13 @@ pub fn remember_from(
 
 /// The most important first, then the newest.
 pub fn recall(context: &Context, persona: Option<&str>, limit: usize) -> Result<Recalled> {
+    let context = &context.confined();
     let vault = Vault::open(context)?;
     let now = context.env.now().as_second();
     let notes = memories(&vault, &self::persona(context, persona)?);
-    let read = |note: &Entry| match vault.text(&note.path) {
-        Ok(text) => Some(describe(&vault, note, &text)).filter(|memory| !memory.content.is_empty()),
-        Err(error) => {
-            context.env.warn(error.to_string());
-            None
-        }
+    let read = |note: &Entry| {
+        let text = vault.or_warn(vault.guarded(&note.path))?;
+        Some(describe(&vault, note, &text)).filter(|memory| !memory.content.is_empty())
     };
     let shown = notes.into_iter().filter(|note| !note.card.standing.is_hidden(now));
     Ok(Recalled { memories: shown.filter_map(read).take(limit).collect() })
@@ -128,7 +127,7 @@ pub(super) fn persona(context: &Context, typed: Option<&str>) -> Result<String> 
 /// The facts in scope, in the order of `recall`. The vault holds no other person's.
 pub(super) fn memories<'a>(vault: &'a Vault, persona: &str) -> Vec<&'a Entry> {
     let is_fact = |note: &&Entry| {
-        matches!(note.card.kind, None | Some(Kind::Memory))
+        matches!(note.kind(), None | Some(Kind::Memory))
             && person::owner(&note.path).is_some()
             && note.card.standing.has_persona(persona)
             && vault.is_of_project(note)
@@ -141,7 +140,7 @@ pub(super) fn memories<'a>(vault: &'a Vault, persona: &str) -> Vec<&'a Entry> {
 pub fn content(note: &Note) -> String {
     let text = sections::plain(&note.entries().join(" "));
     // A person may write a fact as a heading alone.
-    let title = || note.title().filter(|_| note.front.properties.get("type").is_none());
+    let title = || note.title().filter(|_| note.front.properties.get(keys::TYPE).is_none());
     if text.is_empty() { title().unwrap_or_default() } else { text }
 }
 
@@ -149,7 +148,7 @@ fn describe(vault: &Vault, entry: &Entry, text: &str) -> KnownFact {
     KnownFact {
         path: vault.absolute(&entry.path),
         content: content(&Note::parse(text)),
-        kind: entry.property("kind").unwrap_or(DEFAULT_KIND).to_owned(),
+        kind: entry.property(keys::KIND).unwrap_or(DEFAULT_KIND).to_owned(),
         importance: entry.card.standing.importance,
     }
 }
@@ -208,7 +207,7 @@ fn store(draft: &mut Draft, persona: &str, fact: &Fact) -> Result<Stored> {
             let known = draft.note(&path)?.card.standing.importance;
             match fact.importance.filter(|importance| *importance > known) {
                 Some(importance) => draft
-                    .set(&path, "importance", &Field::bare(importance))
+                    .set(&path, keys::IMPORTANCE, &Field::bare(importance))
                     .map(|_| (path, Action::Updated))?,
                 None => (path, Action::Unchanged),
             }
@@ -219,7 +218,7 @@ fn store(draft: &mut Draft, persona: &str, fact: &Fact) -> Result<Stored> {
     Ok(Stored { memory, action, conflicts })
 }
 
-fn create(draft: &mut Draft, persona: &str, fact: &Fact) -> Result<String> {
+fn create(draft: &mut Draft, persona: &str, fact: &Fact) -> Result<VaultPathBuf> {
     let context = draft.context;
     let (person, now) = (context.person(), context.env.now());
     // Two machines that remember different things on one day must not pick one name.
@@ -229,12 +228,12 @@ fn create(draft: &mut Draft, persona: &str, fact: &Fact) -> Result<String> {
     // At the start of a line, these would open a heading or a fence.
     let guard = if text.starts_with(['#', '`', '~']) { "\\" } else { "" };
     let note = NewNote::new(Kind::Memory, &format!("Memory {id}"), &format!("{guard}{text}"))
-        .with("persona", Field::text(persona))
-        .with("kind", Field::text(fact.kind.as_deref().unwrap_or(DEFAULT_KIND)))
-        .with("importance", Field::bare(fact.importance.unwrap_or(USUAL)));
-    let folder = path::join(&context.scope.layout.folder(Kind::Memory, None), &person);
+        .with(keys::PERSONA, Field::text(persona))
+        .with(keys::KIND, Field::text(fact.kind.as_deref().unwrap_or(DEFAULT_KIND)))
+        .with(keys::IMPORTANCE, Field::bare(fact.importance.unwrap_or(USUAL)));
+    let folder = context.scope.layout.folder(Kind::Memory, None).join(&person);
     let path = draft.free_path(&folder, &format!("{}_{id}", date::day(now)))?;
     let text = note.render(context, context.session().map(session::id_stem).as_deref())?;
-    draft.create(&path, Content::Bytes(text.into_bytes()), Role::Note)?;
+    draft.create(&path, text, Role::Note)?;
     put_last(draft, &path).map(|()| path)
 }

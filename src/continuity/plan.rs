@@ -9,9 +9,10 @@ use super::{clean, of_kind, put_last, required, sections};
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::Field;
-use crate::note::{Kind, Note};
+use crate::note::{Kind, Note, keys};
 use crate::text::{date, path, same_name, shorten, slug};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::VaultPathBuf;
 use crate::write::{Action, Done, Draft, NewNote, session, transact};
 
 const PLAN: &str = "Plan";
@@ -83,13 +84,14 @@ pub fn save(context: &Context, request: &Request) -> Result<Done<PlanSaved>> {
         // A finished plan, or another branch's, is not what a new text revises. Nor does a hook
         // revise another session's: hosts give unrelated plans titles such as "Implementation plan".
         let is_own = |plan: &Entry| {
-            let both = plan.property("session").zip(context.session());
+            let both = plan.property(keys::SESSION).zip(context.session());
             both.is_some_and(|(name, id)| session::names(name, &session::id_stem(id)))
         };
         let is_revisable = |plan: &&Entry| {
             !plan.card.standing.closed
                 && (!context.flags.automatic || is_own(plan))
-                && (plan.property("branch").is_none() || is_on(plan, branch(context).as_deref()))
+                && (plan.property(keys::BRANCH).is_none()
+                    || is_on(plan, branch(context).as_deref()))
         };
         let found =
             found.filter(|plan| body.is_none() || is_revisable(plan)).map(|plan| plan.path.clone());
@@ -111,10 +113,10 @@ pub fn save(context: &Context, request: &Request) -> Result<Done<PlanSaved>> {
             let item = format!("{}: {}", date::day(now), draft.link_titles(&path, progress));
             changed |= draft.edit(&path, |note| Ok(sections::push(note, PROGRESS, &item)))?;
         }
-        changed |= request.done && draft.set(&path, "status", &Field::text("done"))?;
+        changed |= request.done && draft.set(&path, keys::STATUS, &Field::text("done"))?;
         if changed && action == Action::Unchanged {
             action = Action::Updated;
-            draft.set(&path, "updated_at", &Field::bare(now))?;
+            draft.set(&path, keys::UPDATED_AT, &Field::bare(now))?;
         }
         let plan = describe(&draft.vault, draft.note(&path)?, &draft.text(&path)?);
         if changed {
@@ -126,12 +128,12 @@ pub fn save(context: &Context, request: &Request) -> Result<Done<PlanSaved>> {
     })
 }
 
-fn create(draft: &mut Draft, title: &str) -> Result<String> {
+fn create(draft: &mut Draft, title: &str) -> Result<VaultPathBuf> {
     let context = draft.context;
     let mut note = NewNote::new(Kind::Decision, title, "")
-        .with("plan", Field::bare(true))
-        .with("status", Field::text("open"));
-    note.properties.extend(branch(context).map(|name| ("branch".into(), Field::Text(name))));
+        .with(keys::PLAN, Field::bare(true))
+        .with(keys::STATUS, Field::text("open"));
+    note.properties.extend(branch(context).map(|name| (keys::BRANCH.into(), Field::Text(name))));
     let stem = format!("{}_{}", date::day(context.env.now()), slug(title));
     let path = draft.free_path(&context.scope.layout.plans(), &stem)?;
     draft.create_note(&path, &note).map(|()| path)
@@ -151,7 +153,7 @@ pub(super) fn branch(context: &Context) -> Option<String> {
 }
 
 fn is_on(plan: &Entry, branch: Option<&str>) -> bool {
-    plan.property("branch") == branch
+    plan.property(keys::BRANCH) == branch
 }
 
 fn plans<'a>(vault: &'a Vault) -> impl Iterator<Item = &'a Entry> {
@@ -190,7 +192,7 @@ fn describe(vault: &Vault, entry: &Entry, text: &str) -> Plan {
     Plan {
         path: vault.absolute(&entry.path),
         title: entry.title().to_owned(),
-        branch: entry.property("branch").map(str::to_owned),
+        branch: entry.property(keys::BRANCH).map(str::to_owned),
         done: entry.card.standing.closed,
         text: Note::parse(text).entries().join("\n\n"),
     }

@@ -8,9 +8,10 @@ use super::{of_kind, sections};
 use crate::english::{negates, restates};
 use crate::error::{Error, Result};
 use crate::note::emit::{self, Field};
-use crate::note::{Kind, Note};
+use crate::note::{Kind, Note, keys};
 use crate::text::{is_stop_word, one_line, same_name};
 use crate::vault::Entry;
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::{Action, Draft, NewNote, filing};
 
 const ALSO_SAID: &str = "Also said";
@@ -91,12 +92,12 @@ pub(super) fn line(entry: &Entry, note: &Note) -> String {
 pub fn state(
     draft: &mut Draft,
     new: &NewNote,
-    origin: Option<&str>,
+    origin: Option<&VaultPath>,
     replaces: Option<&str>,
     by_title: bool,
-) -> Result<(String, Stated)> {
+) -> Result<(VaultPathBuf, Stated)> {
     let wording = Wording { title: new.title.clone(), text: one_line(&new.body) };
-    let mut outdated: Vec<String> =
+    let mut outdated: Vec<VaultPathBuf> =
         replaces.map(|name| replaced(draft, name)).transpose()?.into_iter().collect();
     let mut same = None;
     // What holds in every project is changed with --global, or by name.
@@ -128,13 +129,13 @@ pub fn state(
         None => {
             let note = NewNote { body: sections::nested(&new.body), ..new.clone() };
             let path = filing::create(draft, &note)?;
-            draft.set(&path, "first_seen", &now.clone())?;
+            draft.set(&path, keys::FIRST_SEEN, &now.clone())?;
             (path, Action::Created)
         }
     };
-    draft.set(&path, "last_reinforced", &now)?;
+    draft.set(&path, keys::LAST_REINFORCED, &now)?;
     if let Some(origin) = origin {
-        draft.list_link(&path, "entries", origin)?;
+        draft.list_link(&path, keys::ENTRIES, origin)?;
     }
     let mut superseded = Vec::new();
     for old in &outdated {
@@ -145,19 +146,22 @@ pub fn state(
     Ok((path, Stated { preference, action, superseded }))
 }
 
-fn replaced(draft: &Draft, name: &str) -> Result<String> {
+fn replaced(draft: &Draft, name: &str) -> Result<VaultPathBuf> {
     let old = draft.vault.find(name)?;
-    if old.card.kind != Some(Kind::Preference) {
+    if old.kind() != Some(Kind::Preference) {
         return Err(Error::usage(format!("{} is not a preference", draft.vault.describe(old)))
             .with_hint("`agent-notes memory list --type preference` shows them"));
     }
     Ok(old.path.clone())
 }
 
-fn reinforce(draft: &mut Draft, path: &str, said: &Wording, new: &Wording) -> Result<()> {
-    let times: u32 =
-        draft.note(path)?.property("times_said").and_then(|times| times.parse().ok()).unwrap_or(1);
-    draft.set(path, "times_said", &Field::bare(times.saturating_add(1)))?;
+fn reinforce(draft: &mut Draft, path: &VaultPath, said: &Wording, new: &Wording) -> Result<()> {
+    let times: u32 = draft
+        .note(path)?
+        .property(keys::TIMES_SAID)
+        .and_then(|times| times.parse().ok())
+        .unwrap_or(1);
+    draft.set(path, keys::TIMES_SAID, &Field::bare(times.saturating_add(1)))?;
     let unheard = [(&new.title, emit::inline(&new.title)), (&new.text, new.text.clone())];
     for (words, markdown) in unheard
         .iter()
@@ -177,7 +181,7 @@ fn reinforce(draft: &mut Draft, path: &str, said: &Wording, new: &Wording) -> Re
     Ok(())
 }
 
-fn describe(draft: &Draft, path: &str) -> Result<Preference> {
+fn describe(draft: &Draft, path: &VaultPath) -> Result<Preference> {
     let text = line(draft.note(path)?, &Note::parse(&draft.text(path)?));
     Ok(Preference { path: draft.vault.absolute(path), text })
 }

@@ -10,33 +10,13 @@ use super::{clean, of_kind};
 use crate::config::{Context, GLOBAL, person};
 use crate::error::{Error, Result};
 use crate::note::emit::Field;
-use crate::note::{Kind, Note};
-use crate::store::{Content, Role};
-use crate::text::{one_line, path};
+use crate::note::{Kind, Note, keys};
+use crate::store::Role;
+use crate::text::one_line;
 use crate::vault::{Entry, Include, Vault};
+use crate::vault_path::VaultPath;
 use crate::write::redact::redacted_value;
 use crate::write::{Done, NewNote, transact};
-
-/// The keys that mean something in every note.
-const RESERVED: [&str; 17] = [
-    "created_at",
-    "updated_at",
-    "type",
-    "project",
-    "session",
-    "agent",
-    "auto",
-    "title",
-    "tag",
-    "tags",
-    "alias",
-    "aliases",
-    "cssclasses",
-    "priority",
-    "ttl",
-    "expires_at",
-    "superseded_by",
-];
 
 #[derive(Serialize)]
 pub struct Profile {
@@ -72,7 +52,7 @@ pub fn show(context: &Context) -> Result<Profile> {
     let mut preferences: Vec<Preference> = Vec::new();
     // Preference notes are about the person at the keyboard.
     if context.flags.user.is_none() {
-        let root = path::within(&scope.top, &scope.root).filter(|_| !scope.is_plain());
+        let root = VaultPath::within(&scope.top, &scope.root).filter(|_| !scope.is_plain());
         let vault = Vault::open_with(
             context,
             root.map_or_else(|| scope.clone(), |root| scope.widened(&root)),
@@ -111,7 +91,7 @@ pub fn set(context: &Context, pairs: &[(String, String)]) -> Result<Done<Profile
                     .as_ref()
                     .map_or_else(|| scope.layout.clone(), |global| scope.layout.at(global));
                 let path = draft.free_path(
-                    &path::join(&home.folder(Kind::Profile, None), &context.person()),
+                    &home.folder(Kind::Profile, None).join(&context.person()),
                     "profile",
                 )?;
                 let mut note = NewNote::new(
@@ -120,11 +100,7 @@ pub fn set(context: &Context, pairs: &[(String, String)]) -> Result<Done<Profile
                     "The properties above hold in every project.",
                 );
                 note.project = Some(GLOBAL.to_owned());
-                draft.create(
-                    &path,
-                    Content::Bytes(note.render(context, None)?.into_bytes()),
-                    Role::Note,
-                )?;
+                draft.create(&path, note.render(context, None)?, Role::Note)?;
                 path
             }
         };
@@ -146,7 +122,7 @@ fn checked(context: &Context, key: &str, value: &str) -> Result<(String, String)
         key if key == "tz" || key == "time_zone" => "timezone".to_owned(),
         key => key,
     };
-    if key.is_empty() || RESERVED.contains(&key.as_str()) {
+    if key.is_empty() || keys::policy(&key).is_reserved {
         return Err(Error::usage(format!("{key:?} cannot be a key of the profile"))
             .with_hint("use name, role, timezone, or a word of your own such as editor"));
     }
@@ -165,6 +141,6 @@ pub(super) fn fields(note: &Entry) -> Vec<(String, String)> {
         .properties
         .0
         .iter()
-        .filter(|(key, value)| !RESERVED.contains(&key.as_str()) && !value.items().is_empty());
+        .filter(|(key, value)| !keys::policy(key).is_reserved && !value.items().is_empty());
     own.map(|(key, value)| (key.to_lowercase(), value.items().join(", "))).collect()
 }

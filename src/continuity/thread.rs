@@ -10,10 +10,11 @@ use super::{clean, clean_all, of_kind, put_last, required, sections};
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::{self, Field};
-use crate::note::{Kind, Note, RELATED};
+use crate::note::{Kind, Note, RELATED, keys};
 use crate::text::date::{self, DAY};
 use crate::text::{closest, one_line, path, same_name, shorten, slug};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::{Done, Draft, NewNote, transact};
 
 const DORMANT_AFTER: i64 = 14 * DAY;
@@ -38,13 +39,13 @@ pub struct Request {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Tier {
+pub enum Activity {
     Pinned,
     Active,
     Dormant,
 }
 
-impl Tier {
+impl Activity {
     pub fn name(self) -> &'static str {
         match self {
             Self::Pinned => "pinned",
@@ -68,7 +69,7 @@ pub struct Thread {
     pub path: PathBuf,
     pub slug: String,
     pub topic: String,
-    pub tier: Tier,
+    pub tier: Activity,
     pub started: String,
     pub last_active: String,
     pub sessions: usize,
@@ -105,7 +106,7 @@ pub struct Threads {
 pub fn list(context: &Context) -> Result<Threads> {
     let vault = Vault::open(context)?;
     let mut all: Vec<&Entry> = threads(&vault).collect();
-    all.sort_by_key(|thread| (Tier::of(context, thread), Reverse(thread.recency())));
+    all.sort_by_key(|thread| (Activity::of(context, thread), Reverse(thread.recency())));
     Ok(Threads { threads: all.into_iter().map(|thread| describe(&vault, thread)).collect() })
 }
 
@@ -137,20 +138,21 @@ pub fn save(context: &Context, request: &Request) -> Result<Done<ThreadSaved>> {
         let related = |name: &String| {
             Ok(find(&draft.vault, name).map_or_else(|| draft.vault.find(name), Ok)?.path.clone())
         };
-        let related: Vec<String> = request.related.iter().map(related).collect::<Result<_>>()?;
+        let related: Vec<VaultPathBuf> =
+            request.related.iter().map(related).collect::<Result<_>>()?;
         let own = match find(&draft.vault, &name) {
             Some(thread) => thread.path.clone(),
             None if summary.is_some() => start(draft, &name, topic.as_deref().unwrap_or(&name))?,
             None => return Err(missing(&draft.vault, &name)),
         };
         if let Some(topic) = &topic {
-            draft.set(&own, "topic", &Field::text(topic))?;
+            draft.set(&own, keys::TOPIC, &Field::text(topic))?;
         }
         if let Some(pinned) = request.pinned {
             draft.set(
                 &own,
-                "tier",
-                &Field::text(if pinned { Tier::Pinned } else { Tier::Active }.name()),
+                keys::TIER,
+                &Field::text(if pinned { Activity::Pinned } else { Activity::Active }.name()),
             )?;
         }
         let (mut written, mut preferences) = (own.clone(), Vec::new());
@@ -177,41 +179,40 @@ pub fn save(context: &Context, request: &Request) -> Result<Done<ThreadSaved>> {
     })
 }
 
-fn start(draft: &mut Draft, name: &str, topic: &str) -> Result<String> {
+fn start(draft: &mut Draft, name: &str, topic: &str) -> Result<VaultPathBuf> {
     let (scope, name) = (&draft.context.scope, slug(name));
     let home = scope.layout.folder(Kind::Thread, None);
     // In local mode, another project may have a thread of this name.
-    let is_taken = |folder: &String| {
+    let is_taken = |folder: &VaultPath| {
         draft
             .vault
             .notes
             .iter()
-            .any(|note| path::parent(&note.path) == folder && !draft.vault.applies_here(note))
+            .any(|note| note.path.parent() == folder && !draft.vault.applies_here(note))
     };
-    let mut folder = path::join(&home, &name);
+    let mut folder = home.join(&name);
     while is_taken(&folder) {
-        folder = format!("{folder}-{}", slug(&scope.project.name));
+        folder = home.join(&format!("{}-{}", path::name(&folder), slug(&scope.project.name)));
     }
     let note = NewNote::new(Kind::Thread, topic, "")
-        .with("slug", Field::text(&name))
-        .with("topic", Field::text(topic))
-        .with("tier", Field::text(Tier::Active.name()));
+        .with(keys::SLUG, Field::text(&name))
+        .with(keys::TOPIC, Field::text(topic))
+        .with(keys::TIER, Field::text(Activity::Active.name()));
     let path = draft.free_path(&folder, &name)?;
     draft.create_note(&path, &note).map(|()| path)
 }
 
-fn add_entry(draft: &mut Draft, thread: &str, body: &str) -> Result<String> {
-    let (folder, day) = (path::parent(thread), date::day(draft.context.env.now()));
+fn add_entry(draft: &mut Draft, thread: &VaultPath, body: &str) -> Result<VaultPathBuf> {
+    let (folder, day) = (thread.parent(), date::day(draft.context.env.now()));
     let mut stems =
         (1..).map(|number| if number == 1 { day.clone() } else { format!("{day}-s{number}") });
-    let stem = stems
-        .find(|stem| !draft.exists(&path::join(folder, &format!("{stem}.md"))))
-        .unwrap_or_default();
+    let stem =
+        stems.find(|stem| !draft.exists(&folder.join(&format!("{stem}.md")))).unwrap_or_default();
     let path = draft.free_path(folder, &stem)?;
     let topic = topic(draft.note(thread)?).to_owned();
     let note =
         NewNote::new(Kind::Thread, &format!("{topic}, {stem}"), &draft.link_titles(&path, body))
-            .with("thread", Field::Text(emit::link(&path, thread, &topic)));
+            .with(keys::THREAD, Field::Text(emit::link(&path, thread, &topic)));
     draft.create_note(&path, &note)?;
     put_last(draft, &path)?;
     draft
@@ -220,26 +221,26 @@ fn add_entry(draft: &mut Draft, thread: &str, body: &str) -> Result<String> {
 }
 
 /// Brings the thread's own note up to date with its entries.
-pub fn recount(draft: &mut Draft, thread: &str) -> Result<()> {
+pub fn recount(draft: &mut Draft, thread: &VaultPath) -> Result<()> {
     let times: Vec<i64> = entries(&draft.vault, thread).into_iter().map(Entry::time).collect();
     if let Some(last) = times.last() {
-        draft.set(thread, "last_active", &Field::bare(date::from_seconds(*last)))?;
+        draft.set(thread, keys::LAST_ACTIVE, &Field::bare(date::from_seconds(*last)))?;
     }
-    draft.set(thread, "sessions", &Field::bare(times.len())).map(drop)
+    draft.set(thread, keys::SESSIONS, &Field::bare(times.len())).map(drop)
 }
 
 fn refresh_tiers(draft: &mut Draft) -> Result<()> {
     let tiers =
-        threads(&draft.vault).map(|thread| (thread, Tier::of(draft.context, thread).name()));
-    let stale: Vec<(String, &str)> = tiers
+        threads(&draft.vault).map(|thread| (thread, Activity::of(draft.context, thread).name()));
+    let stale: Vec<(VaultPathBuf, &str)> = tiers
         .filter(|(thread, tier)| {
-            thread.property("slug").is_some() && thread.property("tier") != Some(tier)
+            thread.property(keys::SLUG).is_some() && thread.property(keys::TIER) != Some(tier)
         })
         .map(|(thread, tier)| (thread.path.clone(), tier))
         .collect();
     stale
         .into_iter()
-        .try_for_each(|(path, tier)| draft.set(&path, "tier", &Field::text(tier)).map(drop))
+        .try_for_each(|(path, tier)| draft.set(&path, keys::TIER, &Field::text(tier)).map(drop))
 }
 
 /// The own note of each thread.
@@ -248,21 +249,20 @@ pub fn threads<'a>(vault: &'a Vault) -> impl Iterator<Item = &'a Entry> {
 }
 
 /// The entries beside the note at `thread`, the oldest first.
-pub fn entries<'a>(vault: &'a Vault, thread: &str) -> Vec<&'a Entry> {
-    let beside = |note: &&Entry| {
-        note.card.standing.thread_entry && path::parent(&note.path) == path::parent(thread)
-    };
+pub fn entries<'a>(vault: &'a Vault, thread: &VaultPath) -> Vec<&'a Entry> {
+    let beside =
+        |note: &&Entry| note.card.standing.thread_entry && note.path.parent() == thread.parent();
     let mut entries: Vec<&Entry> = vault.notes.iter().filter(beside).collect();
     entries.sort_by_key(|entry| (entry.time(), entry.card.standing.sequence));
     entries
 }
 
 fn slug_of(thread: &Entry) -> &str {
-    thread.property("slug").unwrap_or_else(|| thread.stem())
+    thread.property(keys::SLUG).unwrap_or_else(|| thread.stem())
 }
 
 pub(super) fn topic(thread: &Entry) -> &str {
-    thread.property("topic").unwrap_or_else(|| thread.title())
+    thread.property(keys::TOPIC).unwrap_or_else(|| thread.title())
 }
 
 fn find<'a>(vault: &'a Vault, name: &str) -> Option<&'a Entry> {
@@ -289,7 +289,7 @@ fn describe(vault: &Vault, thread: &Entry) -> Thread {
         path: vault.absolute(&thread.path),
         slug: slug_of(thread).to_owned(),
         topic: topic(thread).to_owned(),
-        tier: Tier::of(vault.context, thread),
+        tier: Activity::of(vault.context, thread),
         started: day(thread.time()),
         last_active: day(thread.recency().0),
         sessions: entries(vault, &thread.path).len(),

@@ -30,7 +30,7 @@ fn edit(folder: &TempDir, file: &str, change: impl FnOnce(&mut Vec<u8>)) {
 fn assert_refused(folder: &TempDir, words: &str) {
     let error = Encoder::load(folder.path()).err().expect("the model is refused");
     assert!(error.message.contains(words), "{error}");
-    assert_eq!(error.code, Code::Model);
+    assert_eq!(error.kind, ErrorKind::Model);
     assert!(error.hint().is_some());
 }
 

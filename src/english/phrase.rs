@@ -1,48 +1,8 @@
-//! Words and sentences as slices of their text, each found in one pass.
+//! A sentence as folded words with their punctuation, and patterns of such words.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use crate::text;
-
-/// Where the words are. `don't`, `user_id`, `3.11`, `5,000`, `Node.js` and `C++` are one each.
-pub fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let (skipped, first) = text[at..].char_indices().find(|&(_, c)| text::is_word_char(c))?;
-        let start = at + skipped;
-        at = start + first.len_utf8();
-        if !text::is_unspaced(first) {
-            at = word_end(text, at);
-        }
-        Some(start..at)
-    })
-}
-
-fn word_end(text: &str, mut at: usize) -> usize {
-    let spaced = |c: char| text::is_word_char(c) && !text::is_unspaced(c);
-    loop {
-        at += text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-        let mut rest = text[at..].chars();
-        let Some(c) = rest.next() else { return at };
-        let belongs = match c {
-            ' ' => false,
-            '_' => true,
-            '.' | '\'' | '’' => rest.next().is_some_and(spaced),
-            ',' => {
-                text[..at].ends_with(char::is_numeric) && rest.next().is_some_and(char::is_numeric)
-            }
-            '+' | '#' => {
-                !text[..at].ends_with(char::is_numeric) && !rest.next().is_some_and(spaced)
-            }
-            _ => spaced(c),
-        };
-        if !belongs {
-            return at;
-        }
-        at += c.len_utf8();
-    }
-}
 
 /// A word, or one half of a contraction.
 #[derive(Clone, Debug)]
@@ -69,7 +29,7 @@ impl Word<'_> {
 pub fn words(text: &str) -> Vec<Word<'_>> {
     let mut words = Vec::new();
     let mut end = 0;
-    for span in spans(text) {
+    for span in text::words::spoken(text) {
         let (start, gap, written) = (span.start, &text[end..span.start], &text[span.clone()]);
         end = span.end;
         let folded = text::fold(written);
@@ -114,49 +74,6 @@ fn contraction(word: &str) -> Option<(&str, Option<&'static str>)> {
         },
     };
     Some((first, Some(second)))
-}
-
-/// Where the sentences of a paragraph are. None ends inside code, brackets or a quotation.
-pub fn sentences(text: &str) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
-    let (mut start, mut depth, mut code, mut quoted) = (0, 0_usize, false, false);
-    let mut cut = |end: usize, start: &mut usize| {
-        let piece = text[*start..end].trim_start();
-        if !piece.is_empty() {
-            found.push(end - piece.len()..end - piece.len() + piece.trim_end().len());
-        }
-        *start = end;
-    };
-    for (at, c) in text.char_indices() {
-        let end = at + c.len_utf8();
-        match c {
-            '`' if !text[..at].ends_with('`') => code = !code,
-            _ if code => {}
-            '"' | '“' | '”' => quoted = !quoted,
-            '(' | '[' => depth += 1,
-            ')' | ']' => depth = depth.saturating_sub(1),
-            _ if quoted || depth > 0 => {}
-            '。' => cut(end, &mut start),
-            '.' | '!' | '?'
-                if text[end..].starts_with(char::is_whitespace)
-                    && (c != '.' || ends_sentence(&text[start..at])) =>
-            {
-                cut(end, &mut start);
-            }
-            _ => {}
-        }
-    }
-    cut(text.len(), &mut start);
-    found
-}
-
-/// Whether a full stop after this text is no abbreviation, initial, ellipsis or `.` argument.
-fn ends_sentence(before: &str) -> bool {
-    const SHORT: &str = "e.g i.e etc vs cf approx incl dr mr mrs prof st fig no inc u.s a.m p.m";
-    let last = before.rsplit(char::is_whitespace).next().unwrap_or_default();
-    let initial = last.len() == 1 && !last.starts_with(char::is_numeric);
-    let short = SHORT.split(' ').any(|short| short.eq_ignore_ascii_case(last));
-    !(last.is_empty() || last.ends_with('.') || initial || short)
 }
 
 /// A line without its bullet or list number.
@@ -217,7 +134,7 @@ mod tests {
     #[test]
     fn no_sentence_ends_in_code_a_quotation_or_an_abbreviation() {
         let text = "Run `a. b` first, e.g. on CI. It says \"No. Stop\" twice.  Done?";
-        let found: Vec<&str> = sentences(text).into_iter().map(|span| &text[span]).collect();
+        let found: Vec<&str> = text::sentences(text).into_iter().map(|span| &text[span]).collect();
         assert_eq!(
             found,
             ["Run `a. b` first, e.g. on CI.", "It says \"No. Stop\" twice.", "Done?"]

@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::lexicon::{self, Sense};
 use super::phrase::{self, Word};
+use crate::note::blocks;
 use crate::text;
 
 /// A note says what it is about in this many terms. The rest is detail.
@@ -273,16 +274,12 @@ impl Text {
             claim
         };
         let title = read(title);
-        let (mut sentences, mut fenced) = (Vec::new(), false);
-        for line in body.lines().map(phrase::without_marker) {
+        let mut sentences = Vec::new();
+        for line in blocks::lines(body).filter(|line| !line.is_fenced) {
+            let line = phrase::without_marker(line.text);
             let link = line.strip_prefix("[[").and_then(|rest| rest.split_once("]]"));
-            if crate::text::is_fence(line) {
-                fenced = !fenced;
-            } else if !fenced
-                && !line.starts_with('#')
-                && link.is_none_or(|(_, rest)| !rest.trim().is_empty())
-            {
-                let claims = phrase::sentences(line).into_iter().map(|span| read(&line[span]));
+            if !line.starts_with('#') && link.is_none_or(|(_, rest)| !rest.trim().is_empty()) {
+                let claims = crate::text::sentences(line).into_iter().map(|span| read(&line[span]));
                 sentences.extend(claims.filter(|claim| !claim.terms.is_empty()));
             }
         }

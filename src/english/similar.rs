@@ -8,7 +8,6 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::phrase;
 use super::reading::key;
 use crate::text;
 
@@ -96,8 +95,9 @@ pub fn similar_groups(texts: &[&str], similarity: f64, min_group: usize) -> Vec<
 fn word_sets(texts: &[&str]) -> Vec<Vec<u64>> {
     let distinct = |text: &&str| {
         let text = text::fold(text);
-        let mut set: Vec<u64> =
-            phrase::spans(&text).map(|span| key(&text[span]) >> (64 - HASH_BITS)).collect();
+        let mut set: Vec<u64> = crate::text::words::spoken(&text)
+            .map(|span| key(&text[span]) >> (64 - HASH_BITS))
+            .collect();
         set.sort_unstable();
         set.dedup();
         set.shrink_to_fit();

@@ -3,10 +3,11 @@
 
 use std::borrow::Cow;
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, Tag};
 
 use super::lexicon::{self, Sense};
 use super::phrase;
+use crate::note::blocks;
 use crate::text;
 
 /// Words that make a sentence lean on the one before it.
@@ -20,7 +21,7 @@ pub fn statements(markdown: &str) -> Vec<&str> {
     // Cutting at offsets keeps what the parser reports nothing for, such as link definitions.
     let mut cuts = vec![0];
     let mut depth = 0_usize;
-    for (event, span) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
+    for (event, span) in blocks::events(markdown) {
         match event {
             Event::Start(tag) => {
                 if depth == 0 || (depth == 1 && tag == Tag::Item) {
@@ -55,7 +56,7 @@ fn sentence_starts(paragraph: &str) -> impl Iterator<Item = usize> {
     let spans = if marked || paragraph.starts_with('_') {
         Vec::new()
     } else {
-        phrase::sentences(paragraph)
+        crate::text::sentences(paragraph)
     };
     let alone = |sentence: &str| {
         sentence.starts_with(char::is_uppercase)
@@ -76,12 +77,10 @@ pub fn same_statement(a: &str, b: &str) -> bool {
 
 /// Equal for statements that are the [same](same_statement).
 pub fn statement_key(statement: &str) -> String {
-    let is_literal = statement.lines().any(|line| {
-        crate::text::is_fence(line)
-            || line.contains("``")
-            || line.starts_with("    ")
-            || line.starts_with('\t')
-    });
+    let is_literal =
+        blocks::lines(statement).any(|blocks::Line { text: line, is_fenced, .. }| {
+            is_fenced || line.contains("``") || line.starts_with("    ") || line.starts_with('\t')
+        });
     if is_literal {
         statement.trim_end().lines().flat_map(|line| ["\n", line]).collect()
     } else {

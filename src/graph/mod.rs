@@ -14,9 +14,11 @@ use serde::Serialize;
 
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::guard;
 use crate::store::file;
 use crate::text::same_name;
 use crate::vault::{Entry, FileKind, Filter, Vault};
+use crate::vault_path::VaultPath;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum GraphFormat {
@@ -113,7 +115,7 @@ impl<'a> Graph<'a> {
         let passes = request.filter.matcher(vault)?;
         // Both are built on first use, which must not be inside the parallel loop.
         vault.resolver().prepare();
-        vault.position("");
+        vault.position(VaultPath::TOP);
         let targets: Vec<Vec<usize>> =
             vault.notes.par_iter().map(|note| vault.linked_from(note)).collect();
         let centre = request.around.map(|(name, _)| vault.find(name)).transpose()?;
@@ -163,6 +165,8 @@ impl<'a> Graph<'a> {
         let edge = |&(from, to): &(usize, usize)| serde_json::json!({ "from": path(self.notes[from]), "to": path(self.notes[to]) });
         let nodes: Vec<_> = self.notes.iter().map(node).collect();
         let edges: Vec<_> = self.links.iter().map(edge).collect();
-        Ok(crate::text::json(&serde_json::json!({ "nodes": nodes, "edges": edges }))? + "\n")
+        let mut graph = serde_json::json!({ "nodes": nodes, "edges": edges });
+        guard::report(&mut graph);
+        Ok(crate::text::json(&graph)? + "\n")
     }
 }

@@ -1,5 +1,7 @@
 //! The graph as one page that needs no other file. Notes enter it only as JSON.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -8,9 +10,11 @@ use super::render::{self, Target};
 use super::{Graph, placement};
 use crate::config::obsidian;
 use crate::error::Result;
+use crate::guard;
 use crate::note::Link;
 use crate::text::json;
 use crate::vault::{Entry, Vault};
+use crate::vault_path::VaultPath;
 
 const PAGE: &str = include_str!("../../templates/graph/page.html");
 const STYLE: &str = include_str!("../../templates/graph/page.css");
@@ -37,7 +41,7 @@ struct Data<'a> {
 
 #[derive(Serialize)]
 struct Drawn<'a> {
-    title: &'a str,
+    title: Cow<'a, str>,
     #[serde(rename = "type")]
     kind: Option<&'a str>,
     path: &'a str,
@@ -52,14 +56,14 @@ struct Drawn<'a> {
 
 pub fn html(vault: &Vault, graph: &Graph) -> Result<String> {
     let (env, scope) = (&vault.context.env, &vault.scope);
-    let positions: HashMap<&str, usize> =
-        graph.notes.iter().map(|note| note.path.as_str()).zip(0..).collect();
+    let positions: HashMap<&VaultPath, usize> =
+        graph.notes.iter().map(|note| note.path.as_path()).zip(0..).collect();
     let body = |note: &Entry| {
         let target = |link: &Link| match vault.resolver().resolve(&note.path, &link.target) {
             Some(path) => positions.get(path).map_or(Target::Elsewhere, |&at| Target::Drawn(at)),
             None => Target::Missing,
         };
-        let text = vault.text(&note.path).inspect_err(|error| env.warn(error.to_string()));
+        let text = vault.or_warn(vault.guarded(&note.path));
         render::html(&text.unwrap_or_default(), target)
     };
     let (places, bodies) = rayon::join(
@@ -67,7 +71,7 @@ pub fn html(vault: &Vault, graph: &Graph) -> Result<String> {
         || graph.notes.par_iter().map(|note| body(note)).collect::<Vec<_>>(),
     );
     let notes = graph.notes.iter().zip(places).zip(bodies).map(|((note, [x, y]), html)| Drawn {
-        title: note.title(),
+        title: guard::outgoing(note.title()),
         kind: note.type_name(),
         path: scope.short(&note.path),
         tags: &note.summary().tags,

@@ -17,6 +17,7 @@ use self::arguments::{Arguments, Event};
 use self::payload::Payload;
 use crate::automation::{self, Outcome, Session};
 use crate::config::Context;
+use crate::debug_log;
 use crate::env::{Env, Silent};
 use crate::error::{Error, ErrorKind, Result};
 use crate::hosts::{Host, failures};
@@ -31,7 +32,9 @@ pub fn main(arguments: &[OsString]) -> ExitCode {
     std::panic::set_hook(Box::new(|_| {}));
     let Some(arguments) = Arguments::parse(arguments) else { return ExitCode::SUCCESS };
     let Ok(env) = Env::read(Arc::new(Silent)) else { return ExitCode::SUCCESS };
+    debug_log::start(&env);
     if env.var("AGENT_NOTES_HOOKS").is_some_and(|value| value.eq_ignore_ascii_case("off")) {
+        log::debug!("hook: AGENT_NOTES_HOOKS is off");
         return ExitCode::SUCCESS;
     }
     let (name, limit) = (arguments.name.clone(), arguments.time_limit());
@@ -83,6 +86,12 @@ fn run(mut env: Env, arguments: &Arguments) -> Result<()> {
     }
     let context = Context::new(env, flags)?;
     context.scope.check()?;
+    log::debug!(
+        "hook: {} from {}, in session {}",
+        arguments.name,
+        host.title(),
+        context.session().unwrap_or("without an id")
+    );
     let session = Session::new(&context, host, payload.agent.as_deref());
     let transcript = payload.transcript.as_deref();
     let outcome = match event {

@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::Event;
 use crate::automation::Outcome;
+use crate::guard;
 use crate::hosts::Host;
 
 /// `None` if there is nothing to say.
@@ -21,7 +22,8 @@ pub fn of(host: Host, event: Event, outcome: &Outcome) -> Option<Value> {
     };
     let mut reply = Map::new();
     let mut put = |key: &str, value: Value| reply.insert(key.to_owned(), value);
-    let (context, told) = (&outcome.context, outcome.told.join("\n"));
+    let (context, told) = (guard::outgoing(&outcome.context), outcome.told.join("\n"));
+    let told = guard::outgoing(&told);
     if host == Host::Cursor {
         if !context.is_empty() {
             put("additional_context", json!(context));

@@ -34,6 +34,7 @@ pub fn recent_failures(env: &Env) -> Vec<(Timestamp, String)> {
 
 /// A failure to log has nowhere left to go.
 pub fn log_failure(env: &Env, hook: &str, cause: &str) {
+    log::debug!("hook: {hook} failed: {cause}");
     let _lock = Lock::acquire(&failure_log(env).with_extension("lock"), Duration::from_millis(200));
     let mut all = entries(env);
     all.push((env.now(), format!("{hook}: {}", shorten(&one_line(&redact(cause).text), 400))));

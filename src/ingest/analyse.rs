@@ -2,7 +2,7 @@
 //! Text that is lifted from the source stays text on the page.
 
 use super::spellings::Variants;
-use crate::config::{Context, Mode};
+use crate::config::{Context, Filing};
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit;
 use crate::source::analysis::{Analysis, Extractor};
@@ -54,7 +54,7 @@ impl Analyser {
         title: Option<&str>,
         llm: bool,
     ) -> Result<Analysis> {
-        let is_wiki = context.scope.layout.mode == Mode::Wiki;
+        let is_wiki = context.scope.layout.has_pages();
         let opening = self.sample.first().and_then(|(.., text)| text.trim_start().lines().next());
         let opening = shorten(opening.unwrap_or_default(), 60).into_owned();
         let found = if llm {
@@ -96,8 +96,10 @@ impl Analyser {
     }
 
     fn ask(&self, context: &Context) -> Result<Analysis> {
-        let task = match context.scope.layout.mode {
-            Mode::Wiki => ("ingest-wiki", include_str!("../../templates/prompts/ingest-wiki.md")),
+        let task = match context.scope.layout.traits().filing {
+            Filing::AsPages => {
+                ("ingest-wiki", include_str!("../../templates/prompts/ingest-wiki.md"))
+            }
             _ => ("ingest-notes", include_str!("../../templates/prompts/ingest-notes.md")),
         };
         let vault = Vault::open(context)?;

@@ -11,9 +11,10 @@ use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::llm::unfence;
 use crate::note::emit::{self, Field};
-use crate::note::{Kind, Note, RELATED, Splice};
+use crate::note::{Kind, Note, RELATED, Splice, keys};
 use crate::text::{count, path};
-use crate::vault::{Entry, Mentions, Vault, raw, raw_citation};
+use crate::vault::{Entry, Mentions, Vault, raw_citation};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::filing::touch;
 use crate::write::redact::redacted;
 use crate::write::{Action, Done, Draft, Seen, transact};
@@ -52,7 +53,7 @@ pub struct Stub {
     /// How many notes link to it, sessions aside.
     pub links: usize,
     #[serde(skip)]
-    page: String,
+    page: VaultPathBuf,
 }
 
 #[derive(Clone, Debug)]
@@ -92,17 +93,19 @@ pub struct NotCompiled {
 pub fn stubs(context: &Context) -> Result<Stubs> {
     require_wiki(context, "compile")?;
     let vault = Vault::open(context)?;
-    let mut links: HashMap<&str, usize> = HashMap::default();
+    let mut links: HashMap<&VaultPath, usize> = HashMap::default();
     for note in vault.own_notes().filter(|note| note.kind() != Some(Kind::Session)) {
         let targets = note.outline().links.iter();
-        let targets: HashSet<&str> =
+        let targets: HashSet<&VaultPath> =
             targets.filter_map(|link| vault.resolver().resolve(&note.path, &link.target)).collect();
-        targets.into_iter().for_each(|target| *links.entry(target).or_default() += 1);
+        for target in targets {
+            *links.entry(target).or_default() += 1;
+        }
     }
     let stub = |page: &Entry| Stub {
         path: vault.absolute(&page.path),
         title: page.title().to_owned(),
-        links: links.get(page.path.as_str()).copied().unwrap_or(0),
+        links: links.get(page.path.as_path()).copied().unwrap_or(0),
         page: page.path.clone(),
     };
     let mut stubs: Vec<Stub> =
@@ -149,16 +152,17 @@ pub fn write(context: &Context, request: &Request) -> Result<Done<Report>> {
 /// or before anything is compiled, a model that cannot be run is an error.
 pub fn with_model(context: &Context, page: Option<&str>, budget: usize) -> Result<Run> {
     require_wiki(context, "compile")?;
-    let wanted: Vec<String> = match page {
+    let wanted: Vec<VaultPathBuf> = match page {
         Some(name) => vec![evidence::find_page(&Vault::open(context)?, name)?.path.clone()],
         None => stubs(context)?.stubs.into_iter().map(|stub| stub.page).collect(),
     };
     let task =
         super::prompt(context, "compile", include_str!("../../templates/prompts/compile.md"))?;
+    let confined = context.confined();
     let (mut run, mut is_down) = (Run::default(), false);
     for (done, place) in wanted.iter().enumerate() {
         context.env.progress("compiling", done as u64, wanted.len() as u64);
-        let vault = Vault::open(context)?;
+        let vault = Vault::open(&confined)?;
         let title = vault.note(place).map_or(path::stem(place), Entry::title).to_owned();
         let seen = vault.bytes(place).map(|bytes| Seen { path: place.clone(), bytes });
         let is_stub = |seen: &Seen| Note::parse(&crate::text::decode(&seen.bytes).0).is_blank();
@@ -228,7 +232,7 @@ fn ask_for_page(
     let body = redacted(context, &answer.body, false);
     let basis = Basis::of(vault, page, &body, &found);
     let leaves = |target: &str| {
-        let reached = path::follow(path::parent(&page.path), target);
+        let reached = page.path.parent().follow(target);
         target.starts_with(['/', '~']) || !reached.is_some_and(|place| vault.scope.holds(&place))
     };
     if answer.confidence == Confidence::Low {
@@ -252,8 +256,8 @@ fn is_empty(body: &str) -> bool {
 
 /// What a text rests on.
 struct Basis {
-    /// Vault paths: the files that it cites, else those of the evidence, else those of its sources.
-    sources: Vec<String>,
+    /// The files that it cites, else those of the evidence, else those of its sources.
+    sources: Vec<VaultPathBuf>,
     /// How many original files bear on it.
     files: usize,
     /// What is wrong with its citations.
@@ -264,7 +268,10 @@ impl Basis {
     fn of(vault: &Vault, page: &Entry, body: &str, found: &evidence::Report) -> Self {
         let (mut sources, mut faults) = (Vec::new(), Vec::new());
         for verdict in vault.check_citations(&Vec::from_iter(&raw_citation::find(body))) {
-            verdict.map_or_else(|fault| faults.push(fault), |file| sources.push(file));
+            match verdict {
+                Ok(file) => sources.push(file),
+                Err(fault) => faults.push(fault),
+            }
         }
         if sources.is_empty() {
             sources.extend(found.passages.iter().map(|passage| passage.raw.clone()));
@@ -284,7 +291,7 @@ fn save(
     seen: &Seen,
     body: &str,
     confidence: Confidence,
-    sources: &[String],
+    sources: &[VaultPathBuf],
 ) -> Result<Done<Report>> {
     if !Note::parse(&crate::text::decode(&seen.bytes).0).is_blank() {
         let page = context.scope.short(&seen.path);
@@ -301,13 +308,13 @@ fn save(
         list_related(draft, page, &text, sources)?;
 
         // What the user listed besides raw files, such as a URL, stays.
-        let listed = draft.note(page)?.summary().properties.list(raw::SOURCES).iter();
+        let listed = draft.note(page)?.summary().properties.list(keys::SOURCES).iter();
         let own = listed.filter(|source| !source.starts_with("raw/")).cloned();
         let listed = own.chain(sources.iter().map(|file| context.scope.short(file).to_owned()));
         let listed = Field::List(listed.collect());
-        draft.set(page, raw::SOURCES, &listed)?;
-        draft.set(page, "confidence", &Field::text(confidence.name()))?;
-        draft.unset(page, pages::TEXT_HASH)?;
+        draft.set(page, keys::SOURCES, &listed)?;
+        draft.set(page, keys::CONFIDENCE, &Field::text(confidence.name()))?;
+        draft.unset(page, keys::TEXT_HASH)?;
 
         let title = draft.note(page)?.title().to_owned();
         let action =
@@ -325,17 +332,17 @@ fn save(
 }
 
 /// The notes that `text`, on the page `from`, links to.
-fn linked_by(vault: &Vault, from: &str, text: &str) -> Vec<String> {
+fn linked_by(vault: &Vault, from: &VaultPath, text: &str) -> Vec<VaultPathBuf> {
     let links = Note::parse(text).markup.links;
     let targets = links.iter().filter_map(|link| vault.resolver().resolve(from, &link.target));
     targets
         .filter(|target| *target != from && vault.note(target).is_some())
-        .map(str::to_owned)
+        .map(VaultPath::to_owned)
         .collect()
 }
 
 /// `text` with its first mention of each other page as a link.
-fn link_mentions(draft: &Draft, page: &str, text: &str) -> String {
+fn link_mentions(draft: &Draft, page: &VaultPath, text: &str) -> String {
     let (note, linked) = (Note::parse(text), linked_by(&draft.vault, page, text));
     let mentions = Mentions::of(draft.vault.own_notes());
     let found =
@@ -349,7 +356,12 @@ fn link_mentions(draft: &Draft, page: &str, text: &str) -> String {
 }
 
 /// Lists under `## Related` the pages that the text links to, and those of its sources.
-fn list_related(draft: &mut Draft, page: &str, text: &str, sources: &[String]) -> Result<()> {
+fn list_related(
+    draft: &mut Draft,
+    page: &VaultPath,
+    text: &str,
+    sources: &[VaultPathBuf],
+) -> Result<()> {
     let vault = &draft.vault;
     let mut related = linked_by(vault, page, text);
     let behind = vault

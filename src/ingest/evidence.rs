@@ -15,9 +15,11 @@ use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Kind, Lines};
 use crate::secrets::redact;
-use crate::text::{line_start, path, same_name};
+use crate::text::budget::Budget;
+use crate::text::{budget, line_start, path, same_name};
 use crate::vault::raw::{self, Segment};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 /// In characters, where the caller names none.
 pub const BUDGET: usize = 20_000;
@@ -58,9 +60,8 @@ pub struct Passage {
     pub file: String,
     pub file_line: usize,
     pub text: String,
-    /// A vault path.
     #[serde(skip)]
-    pub(super) raw: String,
+    pub(super) raw: VaultPathBuf,
     /// Tells originals apart, whose names may be the same in two sources.
     #[serde(skip)]
     original: String,
@@ -82,6 +83,7 @@ impl Passage {
 /// `budget` bounds the characters of the rendered passages.
 pub fn run(context: &Context, page: &str, budget: usize) -> Result<Report> {
     require_wiki(context, "compile")?;
+    let context = &context.confined();
     let vault = Vault::open(context)?;
     Ok(gather(&vault, find_page(&vault, page)?, budget))
 }
@@ -108,11 +110,9 @@ pub(super) fn gather(vault: &Vault, page: &Entry, budget: usize) -> Report {
     let aliases = page.summary().aliases().iter().map(String::as_str);
     let variants = Variants::of(aliases.chain([page.title()]));
     let superseded = vault.superseded();
-    let current = |file: &&str| raw::is_text(file) && !superseded.contains_key(*file);
-    let search = |file: &&str| {
-        let bytes =
-            vault.bytes(file).inspect_err(|error| vault.context.env.warn(error.to_string()));
-        let bytes = bytes.unwrap_or_default();
+    let current = |file: &&VaultPath| raw::is_text(file) && !superseded.contains_key(*file);
+    let search = |file: &&VaultPath| {
+        let bytes = vault.or_warn(vault.bytes(file)).unwrap_or_default();
         let text = raw::text_of(&bytes);
         let segments = raw::segments(&text);
         // Redacted whole, since a passage may hold only the end of a key.
@@ -131,12 +131,12 @@ pub(super) fn gather(vault: &Vault, page: &Entry, budget: usize) -> Report {
         found.truncate(PER_RAW_FILE);
         (found, originals)
     };
-    let files: Vec<&str> = vault.raw_files().filter(current).collect();
+    let files: Vec<&VaultPath> = vault.raw_files().filter(current).collect();
     let (found, originals): (Vec<_>, Vec<_>) = files.par_iter().map(search).unzip();
     let mut found: Vec<Passage> = found.into_iter().flatten().collect();
     found.sort_by_key(|passage| Reverse(passage.score));
 
-    let (total, mut left, mut chosen) = (found.len(), budget, Vec::new());
+    let (total, mut budget, mut chosen) = (found.len(), Budget::new(budget), Vec::new());
     let mut seen: HashSet<String> = HashSet::default();
     let mut repeats = 0;
     for mut passage in found {
@@ -144,14 +144,14 @@ pub(super) fn gather(vault: &Vault, page: &Entry, budget: usize) -> Report {
             repeats += 1;
             continue;
         }
-        let (size, own) = (passage.render().chars().count(), passage.text.chars().count());
-        if size > left && chosen.is_empty() && size - own < left {
-            passage.text = passage.text.chars().take(left - (size - own)).collect();
-        } else if size > left {
-            continue;
+        // The best passage is cut short rather than left out.
+        if chosen.is_empty() {
+            let frame = budget::size(&passage.render()) - budget::size(&passage.text);
+            passage.text = passage.text.chars().take(budget.left().saturating_sub(frame)).collect();
         }
-        left = left.saturating_sub(size);
-        chosen.push(passage);
+        if !passage.text.is_empty() && budget.spend(&passage.render()) {
+            chosen.push(passage);
+        }
     }
     Report {
         path: vault.absolute(&page.path),
@@ -164,7 +164,12 @@ pub(super) fn gather(vault: &Vault, page: &Entry, budget: usize) -> Report {
 
 /// The best passages of one original file. Each further one counts for less, so that other files
 /// get their turn.
-fn passages(vault: &Vault, file: &str, segment: &Segment, variants: &Variants) -> Vec<Passage> {
+fn passages(
+    vault: &Vault,
+    file: &VaultPath,
+    segment: &Segment,
+    variants: &Variants,
+) -> Vec<Passage> {
     let hits: Vec<Range<usize>> = variants.find(segment.text).take(5000).collect();
     if hits.is_empty() {
         return Vec::new();

@@ -7,10 +7,11 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::analyse::{self, Analyser};
 use super::chunks::Archive;
-use super::pages::{self, Prepared};
+use super::pages::{self, Prepared, Report};
 use super::{Access, CHANGE_MODE, Input, require_wiki};
-use crate::config::{Context, Mode};
+use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::note::keys;
 use crate::secrets::redact;
 use crate::source::analysis::Analysis;
 use crate::source::{self, Part, Reading, Skipped, Source, TextKind};
@@ -18,7 +19,7 @@ use crate::store::file::real_path;
 use crate::text::{count, path, shorten};
 use crate::vault::{Vault, raw};
 use crate::write::redact::redacted;
-use crate::write::{Action, Done, transact};
+use crate::write::{Done, transact};
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -31,32 +32,6 @@ pub struct Request {
     pub llm: bool,
     pub agent: Option<String>,
     pub access: Access,
-}
-
-#[derive(Serialize)]
-pub struct Report {
-    /// The source page, or in obsidian mode the main note.
-    pub path: PathBuf,
-    pub action: Action,
-    pub title: String,
-    pub concepts: Vec<Page>,
-    pub entities: Vec<Page>,
-    /// The files in `raw/` that hold this version.
-    pub raw: Vec<PathBuf>,
-    /// The pages that were written from an earlier version.
-    pub outdated: Vec<PathBuf>,
-    pub files: usize,
-    pub bytes: u64,
-    pub redactions: usize,
-    pub skipped: Vec<Skipped>,
-}
-
-#[derive(Serialize)]
-pub struct Page {
-    pub path: PathBuf,
-    pub title: String,
-    pub action: Action,
-    pub stub: bool,
 }
 
 #[derive(Serialize)]
@@ -123,7 +98,7 @@ pub fn run_pending(context: &Context, request: &Request) -> Result<Done<Batch>> 
 }
 
 fn check(context: &Context, request: &Request) -> Result<()> {
-    if context.scope.layout.mode == Mode::Local {
+    if !context.scope.layout.traits().takes_sources {
         let message = "local mode cannot ingest; obsidian mode and wiki mode can";
         return Err(Error::new(ErrorKind::Config, message).with_hint(CHANGE_MODE));
     }
@@ -139,7 +114,7 @@ fn prepare(context: &Context, source: Option<&Source>, request: &Request) -> Res
     let dropped = source.and_then(|source| dropped(context, source));
     let origin = dropped.clone().or_else(|| origin(context, source?)).map(|origin| hide(&origin));
     let wants_chunks =
-        context.scope.layout.mode == Mode::Wiki && !dropped.as_deref().is_some_and(raw::is_text);
+        context.scope.layout.keeps_sources() && !dropped.as_deref().is_some_and(raw::is_text);
 
     let (mut analyser, mut hasher) = (Analyser::default(), Xxh3Default::new());
     let mut archive = Archive::new(&context.env, origin.as_deref().unwrap_or(&given.title));
@@ -167,6 +142,7 @@ fn prepare(context: &Context, source: Option<&Source>, request: &Request) -> Res
         dropped,
         version: format!("{:016x}", hasher.digest()),
         is_folder: matches!(source, Some(Source::Folder(_))),
+        keep_secrets,
         is_lifted: analyse::is_open(&given) && !request.llm,
         given_title: Some(given.title.clone()).filter(|title| !title.is_empty()),
         agent: request.agent.as_deref().map(hide),
@@ -178,7 +154,7 @@ fn prepare(context: &Context, source: Option<&Source>, request: &Request) -> Res
     // What is stored already needs no second opinion, least of all a paid one.
     let vault = Vault::open(context)?;
     let stored = pages::source_page(&vault, &prepared, &given.title)
-        .filter(|page| page.property(raw::VERSION) == Some(&prepared.version));
+        .filter(|page| page.property(keys::SOURCE_HASH) == Some(&prepared.version));
     prepared.analysis = match stored {
         Some(page) if analyse::is_open(&given) && !(request.llm && pages::is_lifted(page)) => {
             Analysis { title: page.title().into(), ..given }

@@ -12,7 +12,8 @@ mod spellings;
 
 use std::path::PathBuf;
 
-use crate::config::{Context, Mode, is_project_folder, person};
+pub use self::pages::Report;
+use crate::config::{Context, is_project_folder, person};
 use crate::env::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::source::{self, Source};
@@ -88,13 +89,12 @@ fn is_memory(place: &std::path::Path) -> bool {
 
 /// Fails outside wiki mode. `what` needs `raw/`.
 fn require_wiki(context: &Context, what: &str) -> Result<()> {
-    match context.scope.layout.mode {
-        Mode::Wiki => Ok(()),
-        mode => {
-            let message = format!("{what} needs wiki mode, and this is {} mode", mode.name());
-            Err(Error::new(ErrorKind::Config, message).with_hint(CHANGE_MODE))
-        }
+    let layout = &context.scope.layout;
+    if layout.keeps_sources() {
+        return Ok(());
     }
+    let message = format!("{what} needs wiki mode, and this is {} mode", layout.mode.name());
+    Err(Error::new(ErrorKind::Config, message).with_hint(CHANGE_MODE))
 }
 
 const CHANGE_MODE: &str = "`agent-notes install --reconfigure` changes the mode";

@@ -1,27 +1,26 @@
 //! Drafts one analysed source: its chunks, its own page, and a page for each topic, linked both
 //! ways. Text is replaced only if the same source wrote it and nobody has changed it since.
 
+use std::path::PathBuf;
+
+use serde::Serialize;
 use tempfile::TempDir;
 
-use super::intake::{Page, Report};
 use super::spellings::same_topic;
-use crate::config::Mode;
 use crate::error::Result;
 use crate::note::emit::{self, Field};
-use crate::note::{Kind, Note, RELATED, STUB_LINE, closed};
-use crate::source::Reading;
+use crate::note::{Kind, Note, RELATED, STUB_LINE, closed, keys};
 use crate::source::analysis::{Analysis, Topic};
+use crate::source::{Reading, Skipped};
 use crate::store::{Content, Role, hash};
 use crate::text::{path, same_name, slug};
-use crate::vault::raw::{self, EARLIER, SOURCES, VERSION};
+use crate::vault::raw::{self};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::filing::touch;
 use crate::write::{Action, Draft, NewNote};
 
-const ORIGIN: &str = "origin";
-/// Stands for the text that an ingest wrote, to tell whether it is still untouched.
-pub const TEXT_HASH: &str = "text_hash";
-/// Before that hash if a person or a model wrote the text, which the extractor's never replaces.
+/// Before the `text_hash` if a person or a model wrote the text, which the extractor's never replaces.
 const GIVEN: &str = "given-";
 
 /// A source that is read, redacted and analysed.
@@ -33,6 +32,7 @@ pub struct Prepared {
     /// The hash of its text.
     pub version: String,
     pub is_folder: bool,
+    pub keep_secrets: bool,
     /// Whether the topics' texts are excerpts, which add nothing to a note that exists.
     pub is_lifted: bool,
     pub given_title: Option<String>,
@@ -49,7 +49,7 @@ pub fn main_text(analysis: &Analysis) -> String {
 }
 
 fn is_wiki(vault: &Vault) -> bool {
-    vault.scope.layout.mode == Mode::Wiki
+    vault.scope.layout.has_pages()
 }
 
 /// The notes that a concept or entity may already have.
@@ -59,14 +59,14 @@ pub fn topics<'a>(vault: &'a Vault) -> impl Iterator<Item = &'a Entry> {
         let standing = &note.card.standing;
         matches!(note.kind(), Some(Concept | Entity | Synthesis | Pattern | Decision | Context))
             && !(standing.plan || standing.superseded || standing.expires.is_some())
-            && note.property(VERSION).is_none()
+            && note.property(keys::SOURCE_HASH).is_none()
             && !standing.archived
     })
 }
 
 fn source_notes<'a>(vault: &'a Vault) -> impl Iterator<Item = &'a Entry> {
     vault.own_notes().filter(|note| match note.kind() {
-        Some(Kind::Context) => note.property(VERSION).is_some(),
+        Some(Kind::Context) => note.property(keys::SOURCE_HASH).is_some(),
         kind => kind == Some(Kind::Source),
     })
 }
@@ -74,21 +74,23 @@ fn source_notes<'a>(vault: &'a Vault) -> impl Iterator<Item = &'a Entry> {
 /// The page that stands for this source already.
 pub fn source_page<'a>(vault: &'a Vault, source: &Prepared, title: &str) -> Option<&'a Entry> {
     let origin = source.origin.as_deref();
-    let by_origin = |page: &Entry| origin.is_some() && page.property(ORIGIN) == origin;
-    let lists = |page: &Entry| page.summary().properties.list(SOURCES).to_vec();
+    let by_origin = |page: &Entry| origin.is_some() && page.property(keys::ORIGIN) == origin;
+    let lists = |page: &Entry| page.summary().properties.list(keys::SOURCES).to_vec();
     let by_raw = |page: &Entry| source.dropped.iter().any(|file| lists(page).contains(file));
     let by_content = |page: &Entry| {
-        page.property(VERSION) == Some(&source.version)
+        page.property(keys::SOURCE_HASH) == Some(&source.version)
             && source.given_title.iter().all(|title| same_name(title, page.title()))
     };
     // The Python tool kept no origin, but named a folder's archive after the folder.
     let by_archive = |page: &Entry| {
-        page.property(ORIGIN).is_none() && lists(page).iter().any(|file| is_archive(source, file))
+        page.property(keys::ORIGIN).is_none()
+            && lists(page).iter().any(|file| is_archive(source, file))
     };
     let by_title = |page: &Entry| {
         same_name(page.title(), title)
-            && page.property(ORIGIN).is_none()
-            && (origin.is_none() || (lists(page).is_empty() && page.property(VERSION).is_none()))
+            && page.property(keys::ORIGIN).is_none()
+            && (origin.is_none()
+                || (lists(page).is_empty() && page.property(keys::SOURCE_HASH).is_none()))
     };
     let tests: [&dyn Fn(&Entry) -> bool; 5] =
         [&by_origin, &by_raw, &by_content, &by_archive, &by_title];
@@ -115,7 +117,7 @@ pub fn store(draft: &mut Draft, source: &Prepared) -> Result<Report> {
     };
 
     // Every page exists before any text is written, so that the texts can link to each other.
-    let mut placed: Vec<(&Topic, bool, String, Action)> = Vec::new();
+    let mut placed: Vec<(&Topic, bool, VaultPathBuf, Action)> = Vec::new();
     for (at, topic) in analysis.topics().enumerate() {
         let is_entity = at >= analysis.concepts.len();
         let (page, action) = place_topic(draft, source, &main, topic, is_entity)?;
@@ -140,10 +142,10 @@ pub fn store(draft: &mut Draft, source: &Prepared) -> Result<Report> {
     }
     let title = draft.note(&main)?.title().to_owned();
     if action != Action::Unchanged || draft.set.changes.len() > before {
-        let mut touched = vec![(action.name(), main.as_str())];
-        touched.extend(added.iter().map(|file| ("archived", file.as_str())));
+        let mut touched = vec![(action.name(), main.as_path())];
+        touched.extend(added.iter().map(|file| ("archived", file.as_path())));
         let pages = placed.iter().filter(|(.., action)| *action != Action::Unchanged);
-        touched.extend(pages.map(|(_, _, page, action)| (action.name(), page.as_str())));
+        touched.extend(pages.map(|(_, _, page, action)| (action.name(), page.as_path())));
         draft.link_from_session(&main)?;
         draft.log("ingest", &title, &touched)?;
     }
@@ -151,7 +153,7 @@ pub fn store(draft: &mut Draft, source: &Prepared) -> Result<Report> {
     let vault = &draft.vault;
     let pages = |entities: bool| {
         let listed = placed.iter().filter(|(_, is_entity, ..)| *is_entity == entities);
-        let page = |(_, _, page, action): &(_, _, String, Action)| {
+        let page = |(_, _, page, action): &(_, _, VaultPathBuf, Action)| {
             let note = vault.note(page)?;
             let (title, stub) = (note.title().to_owned(), note.is_stub());
             Some(Page { path: vault.absolute(page), title, action: *action, stub })
@@ -186,8 +188,8 @@ pub fn store(draft: &mut Draft, source: &Prepared) -> Result<Report> {
 fn store_raw(
     draft: &mut Draft,
     source: &Prepared,
-    known: Option<&str>,
-) -> Result<(Vec<String>, Vec<String>)> {
+    known: Option<&VaultPath>,
+) -> Result<(Vec<String>, Vec<VaultPathBuf>)> {
     let (mut files, mut added) = (Vec::from_iter(source.dropped.clone()), Vec::new());
     let title = known.and_then(|page| draft.vault.note(page)).map(Entry::title);
     let name: String = slug(title.unwrap_or(&source.analysis.title)).chars().take(32).collect();
@@ -201,9 +203,9 @@ fn store_raw(
         let ending = format!("-{}{number}.md", &source.version[..8]);
         let stored = same.iter().find(|file| file.ends_with(&ending)).cloned();
         let file = stored.unwrap_or_else(|| format!("raw/{stem}{number}.md"));
-        let place = path::join(&draft.context.scope.layout.base, &file);
+        let place = draft.context.scope.layout.base.join(&file);
         if !draft.exists(&place) {
-            draft.create(&place, chunk.clone(), Role::Note)?;
+            draft.place_file(&place, chunk.clone(), Role::Note)?;
             added.push(place);
         }
         files.push(file);
@@ -213,10 +215,10 @@ fn store_raw(
 
 fn new_note(source: &Prepared, kind: Kind, title: &str, body: &str) -> NewNote {
     let (agent, tags) = (source.agent.clone(), source.analysis.tags.clone());
-    NewNote { agent, tags, ..NewNote::new(kind, title, body) }
+    NewNote { agent, tags, keep_secrets: source.keep_secrets, ..NewNote::new(kind, title, body) }
 }
 
-fn create_main(draft: &mut Draft, source: &Prepared, files: &[String]) -> Result<String> {
+fn create_main(draft: &mut Draft, source: &Prepared, files: &[String]) -> Result<VaultPathBuf> {
     let mut title = source.analysis.title.clone();
     if let Some(origin) = &source.origin
         && source_notes(&draft.vault).any(|page| same_name(page.title(), &title))
@@ -227,12 +229,13 @@ fn create_main(draft: &mut Draft, source: &Prepared, files: &[String]) -> Result
     }
     let kind = if is_wiki(&draft.vault) { Kind::Source } else { Kind::Context };
     let mut note = new_note(source, kind, &title, "");
-    note.properties.extend(source.origin.iter().map(|origin| (ORIGIN.into(), Field::text(origin))));
+    note.properties
+        .extend(source.origin.iter().map(|origin| (keys::ORIGIN.into(), Field::text(origin))));
     if !files.is_empty() {
-        note = note.with(SOURCES, Field::List(files.to_vec()));
+        note = note.with(keys::SOURCES, Field::List(files.to_vec()));
     }
     let page = draft.place_for(kind, &title, None)?;
-    draft.create_note(&page, &note.with(VERSION, Field::text(&source.version)))?;
+    draft.create_note(&page, &note.with(keys::SOURCE_HASH, Field::text(&source.version)))?;
     Ok(page)
 }
 
@@ -240,30 +243,32 @@ fn create_main(draft: &mut Draft, source: &Prepared, files: &[String]) -> Result
 fn update_version(
     draft: &mut Draft,
     source: &Prepared,
-    page: &str,
+    page: &VaultPath,
     files: &[String],
 ) -> Result<bool> {
     let properties = draft.note(page)?.summary().properties.clone();
-    let last = properties.text(VERSION).unwrap_or_default();
-    let others = properties.list(SOURCES).iter().filter(|file| !files.contains(file)).cloned();
+    let last = properties.text(keys::SOURCE_HASH).unwrap_or_default();
+    let others =
+        properties.list(keys::SOURCES).iter().filter(|file| !files.contains(file)).cloned();
     let (replaced, mut current): (Vec<String>, Vec<String>) = others.partition(|file| {
         source.origin.is_some() && (raw::is_of_version(file, last) || is_archive(source, file))
     });
     current.extend_from_slice(files);
-    let mut earlier = [properties.list(EARLIER), &replaced].concat();
+    let mut earlier = [properties.list(keys::EARLIER_SOURCES), &replaced].concat();
     earlier.retain(|file| !files.contains(file));
 
-    let mut fields = vec![(VERSION, Field::text(&source.version))];
-    let origin = source.origin.as_ref().filter(|_| properties.text(ORIGIN).is_none());
-    fields.extend(origin.map(|origin| (ORIGIN, Field::text(origin))));
-    for (key, list) in [(SOURCES, current), (EARLIER, earlier)] {
+    let mut fields = vec![(keys::SOURCE_HASH, Field::text(&source.version))];
+    let origin = source.origin.as_ref().filter(|_| properties.text(keys::ORIGIN).is_none());
+    fields.extend(origin.map(|origin| (keys::ORIGIN, Field::text(origin))));
+    for (key, list) in [(keys::SOURCES, current), (keys::EARLIER_SOURCES, earlier)] {
         let old = properties.list(key);
         if old.len() != list.len() || list.iter().any(|file| !old.contains(file)) {
             fields.push((key, Field::List(list)));
         }
     }
     let tags = &source.analysis.tags;
-    let mut changed = !tags.is_empty() && draft.edit(page, |note| note.add_items("tags", tags))?;
+    let mut changed =
+        !tags.is_empty() && draft.edit(page, |note| note.add_items(keys::TAGS, tags))?;
     for (key, field) in fields {
         changed |= draft.edit(page, |note| note.set_property(key, &field))?;
     }
@@ -274,10 +279,10 @@ fn update_version(
 fn place_topic(
     draft: &mut Draft,
     source: &Prepared,
-    main: &str,
+    main: &VaultPath,
     topic: &Topic,
     is_entity: bool,
-) -> Result<(String, Action)> {
+) -> Result<(VaultPathBuf, Action)> {
     let vault = &draft.vault;
     let titled = |page: &&Entry| same_name(page.title(), &topic.name);
     let akin = |page: &&Entry| {
@@ -309,7 +314,7 @@ fn place_topic(
     };
     let mut note = new_note(source, kind, &topic.name, &body);
     if !topic.aliases.is_empty() {
-        note = note.with("aliases", Field::List(topic.aliases.clone()));
+        note = note.with(keys::ALIASES, Field::List(topic.aliases.clone()));
     }
     draft.create_note(&page, &note)?;
     Ok((page, Action::Created))
@@ -319,8 +324,8 @@ fn place_topic(
 fn fill_topic(
     draft: &mut Draft,
     source: &Prepared,
-    main: &str,
-    page: &str,
+    main: &VaultPath,
+    page: &VaultPath,
     topic: &Topic,
     files: &[String],
 ) -> Result<bool> {
@@ -342,8 +347,8 @@ fn fill_topic(
     let mut changed = put_text(draft, source, main, page, body)?;
     if !files.is_empty() && draft.note(page)?.outline().problems.is_empty() {
         changed |= draft.edit(page, |note| match is_ours {
-            true => note.set_property(SOURCES, &Field::List(files.to_vec())),
-            false => note.add_items(SOURCES, files),
+            true => note.set_property(keys::SOURCES, &Field::List(files.to_vec())),
+            false => note.add_items(keys::SOURCES, files),
         })?;
     }
     Ok(changed)
@@ -351,18 +356,23 @@ fn fill_topic(
 
 /// Whether the built-in extractor wrote the page's text.
 pub fn is_lifted(page: &Entry) -> bool {
-    page.property(TEXT_HASH).is_some_and(|hash| !hash.starts_with(GIVEN))
+    page.property(keys::TEXT_HASH).is_some_and(|hash| !hash.starts_with(GIVEN))
 }
 
-fn text_hash(main: &str, note: &Note) -> String {
+fn text_hash(main: &VaultPath, note: &Note) -> String {
     let text = format!("{}\n{}", path::stem(main), note.entries().join("\n"));
     format!("{:08x}", hash(text.as_bytes()) >> 32)
 }
 
-fn is_replaceable(draft: &Draft, source: &Prepared, main: &str, page: &str) -> Result<bool> {
+fn is_replaceable(
+    draft: &Draft,
+    source: &Prepared,
+    main: &VaultPath,
+    page: &VaultPath,
+) -> Result<bool> {
     let text = draft.text(page)?;
     let note = Note::parse(&text);
-    let recorded = note.front.properties.text(TEXT_HASH).unwrap_or_default();
+    let recorded = note.front.properties.text(keys::TEXT_HASH).unwrap_or_default();
     let recorded = recorded.strip_prefix(GIVEN).filter(|_| !source.is_lifted).unwrap_or(recorded);
     let is_untouched = recorded == text_hash(main, &note);
     // A title alone does not show that this text corrects the last one.
@@ -374,8 +384,8 @@ fn is_replaceable(draft: &Draft, source: &Prepared, main: &str, page: &str) -> R
 fn put_text(
     draft: &mut Draft,
     source: &Prepared,
-    main: &str,
-    page: &str,
+    main: &VaultPath,
+    page: &VaultPath,
     text: &str,
 ) -> Result<bool> {
     let text = closed(&draft.link_titles(page, without_title(text)));
@@ -398,7 +408,10 @@ fn put_text(
     replace_text(draft, page, &text)?;
     let author = if source.is_lifted { "" } else { GIVEN };
     draft.edit(page, |note| {
-        note.set_property(TEXT_HASH, &Field::text(format!("{author}{}", text_hash(main, note))))
+        note.set_property(
+            keys::TEXT_HASH,
+            &Field::text(format!("{author}{}", text_hash(main, note))),
+        )
     })?;
     Ok(true)
 }
@@ -410,8 +423,8 @@ pub fn without_title(body: &str) -> &str {
 }
 
 /// Replaces a page's text. The source pages that it linked to stay linked.
-pub fn replace_text(draft: &mut Draft, page: &str, text: &str) -> Result<()> {
-    let sources: Vec<String> =
+pub fn replace_text(draft: &mut Draft, page: &VaultPath, text: &str) -> Result<()> {
+    let sources: Vec<VaultPathBuf> =
         linked_sources(&draft.vault, draft.note(page)?).map(|source| source.path.clone()).collect();
     draft.edit(page, |note| Ok(note.replace_text(text)))?;
     sources.iter().try_for_each(|source| draft.relate(page, RELATED, source).map(drop))
@@ -422,4 +435,30 @@ pub fn linked_sources<'a>(vault: &'a Vault, page: &'a Entry) -> impl Iterator<It
     let linked =
         links.filter_map(|link| vault.note(vault.resolver().resolve(&page.path, &link.target)?));
     linked.filter(|note| note.kind() == Some(Kind::Source))
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    /// The source page, or in obsidian mode the main note.
+    pub path: PathBuf,
+    pub action: Action,
+    pub title: String,
+    pub concepts: Vec<Page>,
+    pub entities: Vec<Page>,
+    /// The files in `raw/` that hold this version.
+    pub raw: Vec<PathBuf>,
+    /// The pages that were written from an earlier version.
+    pub outdated: Vec<PathBuf>,
+    pub files: usize,
+    pub bytes: u64,
+    pub redactions: usize,
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Serialize)]
+pub struct Page {
+    pub path: PathBuf,
+    pub title: String,
+    pub action: Action,
+    pub stub: bool,
 }

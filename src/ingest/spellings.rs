@@ -4,42 +4,19 @@ use std::ops::Range;
 
 use regex::{Regex, RegexBuilder};
 
-use crate::text::{fold_case, is_unspaced, is_word_char};
-
-/// Singular and plural endings.
-const ENDINGS: [(&str, &str); 9] = [
-    ("y", "ies"),
-    ("s", "ses"),
-    ("x", "xes"),
-    ("ch", "ches"),
-    ("sh", "shes"),
-    ("sis", "ses"),
-    ("dex", "dices"),
-    ("child", "children"),
-    ("", "s"),
-];
+use crate::text::words::name_parts;
+use crate::text::{fold_case, is_unspaced, plural};
 
 /// In lower case. `C++` and `C#` keep their marks.
 fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for c in name.chars() {
-        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(if is_word_char(c) || "+#".contains(c) { c } else { ' ' });
-    }
-    fold_case(&spaced).split_whitespace().map(str::to_owned).collect()
+    name_parts(name).map(|part| fold_case(part).into_owned()).collect()
 }
 
 /// `word`, which ends `name`, and what its singular or plural may be.
 fn numbers(word: &str, name: &str) -> Vec<String> {
-    let swap = |from: &str, to: &str| Some(format!("{}{to}", word.strip_suffix(from)?));
-    // `HTTPS` is no plural, and neither is `Class`.
-    let is_plural = name.ends_with(char::is_lowercase) && !word.ends_with("ss") && word.len() > 3;
-    let singulars = ENDINGS.iter().filter(|_| is_plural).filter_map(|(one, many)| swap(many, one));
-    let plurals =
-        ENDINGS.iter().filter(|_| word.len() > 2).filter_map(|(one, many)| swap(one, many));
-    [word.to_owned()].into_iter().chain(singulars).chain(plurals).collect()
+    // `HTTPS` is no plural.
+    let singulars = plural::singulars(word).filter(|_| name.ends_with(char::is_lowercase));
+    [word.to_owned()].into_iter().chain(singulars).chain(plural::plurals(word)).collect()
 }
 
 /// Whether two names differ at most in case, separators and number.

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::note::Link;
 use crate::text::{closest, path};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 pub struct Rule {
     pub name: &'static str,
@@ -22,8 +23,7 @@ pub struct Rule {
 
 #[derive(Clone, Debug, Default)]
 pub struct Finding {
-    /// A vault path.
-    pub path: String,
+    pub path: VaultPathBuf,
     pub line: usize,
     pub message: String,
     pub help: String,
@@ -38,14 +38,19 @@ pub struct Finding {
 #[derive(Clone, Debug)]
 pub enum Fix {
     /// Point the link at the finding's span to this note, keeping the text that it shows.
-    Retarget(String),
+    Retarget(VaultPathBuf),
     /// Turn the text at the finding's span into a link to this note.
-    Link(String),
+    Link(VaultPathBuf),
     Catalog,
 }
 
 impl Finding {
-    fn at(path: &str, line: usize, message: impl Into<String>, help: impl Into<String>) -> Self {
+    fn at(
+        path: &VaultPath,
+        line: usize,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
         Self {
             path: path.to_owned(),
             line,
@@ -68,7 +73,7 @@ impl Finding {
 struct Survey<'a> {
     vault: &'a Vault<'a>,
     /// For each note of the vault and each of its links, the files that it could mean, best first.
-    candidates: Vec<Vec<Vec<&'a str>>>,
+    candidates: Vec<Vec<Vec<&'a VaultPath>>>,
     /// The positions of the notes to report on: the project's own, templates aside.
     checked: Vec<usize>,
 }
@@ -80,7 +85,7 @@ impl<'a> Survey<'a> {
         let resolve = |note: &'a Entry| {
             let each = |link: &Link| {
                 if link.target.is_empty() {
-                    vec![note.path.as_str()]
+                    vec![note.path.as_path()]
                 } else {
                     resolver.candidates(&note.path, &link.target)
                 }
@@ -88,7 +93,7 @@ impl<'a> Survey<'a> {
             note.outline().links.iter().map(each).collect()
         };
         let templates = obsidian::template_folders(&scope.absolute(&scope.link_root));
-        let is_template = |note: &str| {
+        let is_template = |note: &VaultPath| {
             let named =
                 |folder: &str| folder.trim_start_matches('_').eq_ignore_ascii_case("templates");
             path::parent(scope.short(note)).split('/').any(named)
@@ -96,9 +101,9 @@ impl<'a> Survey<'a> {
                     .iter()
                     .any(|folder| path::below(resolver.spelled_from_root(note), folder).is_some())
         };
-        let is_checked = |note: &str| scope.holds(note) && !is_template(note);
+        let is_checked = |note: &VaultPath| scope.holds(note) && !is_template(note);
         // Built here, since a rule that waited for it on one thread would hold up the others.
-        vault.position("");
+        vault.position(VaultPath::TOP);
         Self {
             vault,
             candidates: vault.notes.par_iter().map(resolve).collect(),
@@ -114,7 +119,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Each link of the checked notes, with the files that it could mean.
-    fn links(&self) -> impl Iterator<Item = (&'a Entry, &'a Link, &[&'a str])> {
+    fn links(&self) -> impl Iterator<Item = (&'a Entry, &'a Link, &[&'a VaultPath])> {
         self.checked.iter().flat_map(|&at| {
             let note = &self.vault.notes[at];
             note.outline()

@@ -1,8 +1,11 @@
 //! The MCP server, over stdio. Each call reads the settings and the vault anew, so outside edits
 //! are seen at once, and a failure is a tool result that the model can read.
 
-mod calls;
+mod reading;
+mod schema;
+mod tool_result;
 mod tools;
+mod writing;
 
 use std::sync::{Arc, Mutex};
 
@@ -14,13 +17,13 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 
+use self::tool_result::Reply;
 use crate::config::{Context, Flags};
 use crate::env::{Env, Notify};
 use crate::error::{At, Error, ErrorKind, Result};
+use crate::guard;
 use crate::text::{byte_size, shorten};
 
-/// The most characters in one result.
-const BUDGET: usize = 16_000;
 const LARGEST_CALL: u64 = 4 << 20;
 const INSTRUCTIONS: &str = "Lasting memory for this project. Call `brief` if the session began without one. \
     Call `search` before starting work or debugging, and cite the notes that you use. \
@@ -71,7 +74,7 @@ pub fn serve(flags: Flags) -> Result<()> {
 }
 
 impl Server {
-    fn call(&self, tool: &str, arguments: Value, warnings: Arc<Warnings>) -> Result<String> {
+    fn call(&self, tool: &str, arguments: Value, warnings: Arc<Warnings>) -> Result<Reply> {
         if arguments.to_string().len() as u64 > LARGEST_CALL {
             return Err(Error::usage(format!(
                 "the arguments are larger than {}",
@@ -87,7 +90,7 @@ impl Server {
         {
             env.cwd = project;
         }
-        calls::call(&Context::new(env, self.flags.clone())?, tool, arguments)
+        tools::call(&Context::new(env, self.flags.clone())?.confined(), tool, arguments)
     }
 }
 
@@ -118,19 +121,17 @@ impl ServerHandler for Server {
             warnings.clone(),
         );
         let warnings = warnings.0.lock().map(|all| all.clone()).unwrap_or_default();
-        let blocks = |text: &str| {
-            let warnings = warnings
-                .iter()
-                .map(|warning| ContentBlock::text(format!("warning: {}", shorten(warning, 300))));
-            [ContentBlock::text(shorten(text, BUDGET))].into_iter().chain(warnings).collect()
-        };
-        Ok(match outcome {
-            Ok(text) => CallToolResult::success(blocks(&text)),
-            Err(error) => CallToolResult::error(blocks(&format!(
-                "error: {error}{}",
-                error.hint().map(|hint| format!("\nhint: {hint}")).unwrap_or_default()
-            ))),
-        }
-        .into())
+        let is_error = outcome.is_err();
+        let reply = outcome.unwrap_or_else(|error| {
+            let hint = error.hint().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
+            Reply::Text(format!("error: {error}{hint}"))
+        });
+        let warnings = warnings.iter().map(|warning| {
+            shorten(&guard::outgoing(&format!("warning: {warning}")), 300).into_owned()
+        });
+        let blocks =
+            [reply.into_text()].into_iter().chain(warnings).map(ContentBlock::text).collect();
+        Ok(if is_error { CallToolResult::error(blocks) } else { CallToolResult::success(blocks) }
+            .into())
     }
 }

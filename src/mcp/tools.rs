@@ -1,8 +1,16 @@
-//! The tools as the model sees them. Every word here is paid for in each session, so they are written by hand.
+//! The list of tools. Each is a type for its arguments, whose doc comments are what the model reads.
 
 use rmcp::model::{Tool, ToolAnnotations};
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
+use super::tool_result::Reply;
+use super::{reading, schema, writing};
+use crate::config::Context;
+use crate::error::{Error, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Effect {
     Reads,
     Adds,
@@ -11,117 +19,65 @@ enum Effect {
     Rewrites,
 }
 
-pub fn all() -> Vec<Tool> {
-    let text = || json!({"type": "string"});
-    let about = |description: &str| json!({"type": "string", "description": description});
-    let one_of = |values: &[&str]| json!({"type": "string", "enum": values});
-    let list = || json!({"type": "array", "items": {"type": "string"}});
-    let number = || json!({"type": "integer"});
-    vec![
-        tool(
-            "search",
-            Effect::Reads,
-            "Find notes, the best first. Without a query, list the newest.",
-            &[],
-            json!({
-                "query": about("Words; \"quoted\" ones must match as a phrase"),
-                "exact": {"type": "boolean", "description": "Match a substring, for error messages"},
-                "type": text(), "tags": list(), "agent": text(), "entity": text(),
-                "since": about("A date, or an age such as 7d"), "until": text(), "limit": number(),
-            }),
-        ),
-        tool(
-            "read",
-            Effect::Reads,
-            "Read a note.",
-            &["note"],
-            json!({
-                "note": about("A path, title or alias"),
-                "offset": {"type": "integer", "description": "The character to go on from"},
-            }),
-        ),
-        tool(
-            "write",
-            Effect::Adds,
-            "Save a note. Reports older notes that it conflicts with.",
-            &["title", "body"],
-            json!({
-                "title": text(),
-                "body": about("Markdown. [[A title]] links to that note"),
-                "type": about("decision, pattern, mistake, lesson, preference, context, session, concept, ..."),
-                "tags": list(), "related": list(), "agent": text(), "files": list(), "supersedes": list(),
-            }),
-        ),
-        tool(
-            "ingest",
-            Effect::Fetches,
-            "Turn a file, folder or URL into linked pages. Read it with scan first, then pass your analysis.",
-            &["source"],
-            json!({
-                "source": about("A path in this project, or a URL"),
-                "scan": {"type": "integer", "description": "Only return this page of its text, from 1"},
-                "title": text(), "summary": text(), "concepts": list(), "entities": list(), "tags": list(),
-            }),
-        ),
-        tool(
-            "brief",
-            Effect::Reads,
-            "What a new session needs: the user, open work, key decisions.",
-            &[],
-            json!({"budget": number()}),
-        ),
-        tool(
-            "checkpoint",
-            Effect::Adds,
-            "Save where the work stands, or resume from there.",
-            &["action"],
-            json!({
-                "action": one_of(&["save", "resume"]),
-                "title": text(), "plan": text(), "progress": text(), "context": text(), "decisions": list(), "next": list(),
-                "files": {"type": "object", "description": "Path to what changed in it", "additionalProperties": {"type": "string"}},
-            }),
-        ),
-        tool(
-            "people",
-            Effect::Adds,
-            "Remember a fact about the user, or recall them.",
-            &["action"],
-            json!({
-                "action": one_of(&["remember", "recall", "profile"]),
-                "text": text(), "kind": text(), "importance": {"type": "integer", "minimum": 1, "maximum": 5},
-            }),
-        ),
-        tool(
-            "upkeep",
-            Effect::Rewrites,
-            "Check and tidy the memory. Changes can be undone.",
-            &["action"],
-            json!({
-                "action": one_of(&["lint", "stats", "consolidate", "prune", "restore", "helpful", "unhelpful", "outdated"]),
-            "note": about("The note to rate or restore"), "reason": text(),
-                "apply": {"type": "boolean", "description": "For lint, consolidate and prune: make the changes, not only show them"},
-            }),
-        ),
+struct Definition {
+    name: &'static str,
+    effect: Effect,
+    schema: fn() -> (String, Map<String, Value>),
+    call: Box<Call>,
+}
+
+type Call = dyn Fn(&Context, Value) -> Result<Reply>;
+
+fn definitions() -> [Definition; 8] {
+    [
+        define("search", Effect::Reads, reading::Search::run),
+        define("read", Effect::Reads, reading::Read::run),
+        define("write", Effect::Adds, writing::Write::run),
+        define("ingest", Effect::Fetches, writing::Ingest::run),
+        define("brief", Effect::Reads, reading::Brief::run),
+        define("checkpoint", Effect::Adds, writing::Checkpoint::run),
+        define("people", Effect::Adds, writing::People::run),
+        define("upkeep", Effect::Rewrites, writing::Upkeep::run),
     ]
 }
 
-fn tool(
+fn define<T: DeserializeOwned + JsonSchema + 'static>(
     name: &'static str,
     effect: Effect,
-    description: &'static str,
-    required: &[&str],
-    properties: Value,
-) -> Tool {
-    let mut schema = serde_json::Map::from_iter([
-        ("type".into(), "object".into()),
-        ("properties".into(), properties),
-    ]);
-    if !required.is_empty() {
-        schema.insert("required".into(), required.into());
+    run: fn(T, &Context) -> Result<Reply>,
+) -> Definition {
+    let call = move |context: &Context, arguments: Value| {
+        let arguments = serde_json::from_value(arguments).map_err(|cause| {
+            Error::usage(format!("{name}: {cause}"))
+                .with_hint("the tool's schema gives each argument's type; a list is a JSON array")
+        })?;
+        run(arguments, context)
+    };
+    Definition { name, effect, schema: schema::of::<T>, call: Box::new(call) }
+}
+
+pub fn all() -> Vec<Tool> {
+    let tool = |Definition { name, effect, schema, .. }| {
+        let (description, schema) = schema();
+        let hints = ToolAnnotations::new()
+            .read_only(effect == Effect::Reads)
+            .destructive(effect == Effect::Rewrites)
+            .open_world(effect == Effect::Fetches);
+        Tool::new(name, description, schema).with_annotations(hints)
+    };
+    definitions().map(tool).into()
+}
+
+pub fn call(context: &Context, name: &str, mut arguments: Value) -> Result<Reply> {
+    // Some models send null for what they leave out.
+    if let Some(all) = arguments.as_object_mut() {
+        all.retain(|_, value| !value.is_null());
     }
-    let hints = ToolAnnotations::new()
-        .read_only(matches!(effect, Effect::Reads))
-        .destructive(matches!(effect, Effect::Rewrites))
-        .open_world(matches!(effect, Effect::Fetches));
-    Tool::new(name, description, schema).with_annotations(hints)
+    let all = definitions();
+    let Some(tool) = all.iter().find(|tool| tool.name == name) else {
+        let names = all.map(|tool| tool.name).join(", ");
+        return Err(Error::usage(format!("unknown variant `{name}`: there is no such tool"))
+            .with_hint(format!("the tools are {names}")));
+    };
+    (tool.call)(context, arguments)
 }

@@ -2,46 +2,10 @@
 
 use std::ops::Range;
 
-use memchr::{memchr_iter, memchr2_iter, memchr3_iter};
+use memchr::{memchr_iter, memchr3_iter};
 
-use super::markup::covers;
-use super::{Link, Markup};
-
-/// Adds what `text[start..]` holds outside the opaque ranges that `markup` already has.
-pub(super) fn read(markup: &mut Markup, text: &str, start: usize) {
-    let mut wikilinks = wikilinks(text, start, &markup.opaque);
-    let spans: Vec<_> = wikilinks.iter().map(|link| link.span.clone()).collect();
-    let mut linked = [spans.as_slice(), &markup.taken].concat();
-    merge(&mut linked);
-    let math = math(text, start, |at| markup.is_opaque(at) || covers(&spans, at));
-    // A dollar sign in a link's address is not math.
-    let math: Vec<_> = math
-        .into_iter()
-        .filter(|range| !covers(&linked, range.start) && !covers(&linked, range.end - 1))
-        .collect();
-    // `[[a]](b)` is a wikilink and some text.
-    markup.links.retain(|link| !covers(&spans, link.span.start));
-    markup.links.append(&mut wikilinks);
-    markup.links.retain(|link| !covers(&math, link.span.start));
-    markup.opaque.extend(math);
-    merge(&mut markup.opaque);
-
-    let mut tag_spans = Vec::new();
-    for at in memchr2_iter(b'#', b'^', &text.as_bytes()[start..]).map(|at| at + start) {
-        if markup.is_opaque(at) || covers(&linked, at) {
-            continue;
-        }
-        let (before, after) = (&text[start..at], &text[at + 1..]);
-        if text.as_bytes()[at] == b'^' {
-            markup.block_ids.extend(block_id(before, after));
-        } else if let Some(tag) = tag(before, after) {
-            markup.tags.push(tag.to_owned());
-            tag_spans.push(at..at + 1 + tag.len());
-        }
-    }
-    markup.taken = [linked, tag_spans].concat();
-    merge(&mut markup.taken);
-}
+use super::Link;
+use super::spans::covers;
 
 /// `text` with each wikilink replaced by what Obsidian shows for it.
 pub(super) fn shown(text: &str) -> String {
@@ -56,7 +20,7 @@ pub(super) fn shown(text: &str) -> String {
     plain + &text[done..]
 }
 
-fn wikilinks(text: &str, start: usize, opaque: &[Range<usize>]) -> Vec<Link> {
+pub(super) fn wikilinks(text: &str, start: usize, opaque: &[Range<usize>]) -> Vec<Link> {
     let bytes = text.as_bytes();
     let mut links = Vec::new();
     let mut open = None;
@@ -75,7 +39,7 @@ fn wikilinks(text: &str, start: usize, opaque: &[Range<usize>]) -> Vec<Link> {
 }
 
 /// `$$ ... $$` anywhere, and `$...$` on one line with no space inside either sign and no digit after.
-fn math(text: &str, start: usize, hidden: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+pub(super) fn math(text: &str, start: usize, hidden: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let mut found = Vec::new();
     let (mut block, mut inline, mut done) = (None, None::<usize>, start);
@@ -103,7 +67,7 @@ fn math(text: &str, start: usize, hidden: impl Fn(usize) -> bool) -> Vec<Range<u
     found
 }
 
-fn tag<'a>(before: &str, after: &'a str) -> Option<&'a str> {
+pub(super) fn tag<'a>(before: &str, after: &'a str) -> Option<&'a str> {
     let starts_text = |text: &str| text.chars().next_back().is_none_or(char::is_whitespace);
     let recent = &before[before.floor_char_boundary(before.len().saturating_sub(8))..];
     let after_escape =
@@ -120,7 +84,7 @@ fn tag<'a>(before: &str, after: &'a str) -> Option<&'a str> {
     name.contains(|c: char| !c.is_ascii_digit()).then_some(name)
 }
 
-fn block_id(before: &str, after: &str) -> Option<String> {
+pub(super) fn block_id(before: &str, after: &str) -> Option<String> {
     let length =
         after.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(after.len());
     let ends_line = after[length..]
@@ -134,15 +98,4 @@ fn block_id(before: &str, after: &str) -> Option<String> {
 
 fn is_escaped(bytes: &[u8], at: usize) -> bool {
     bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
-}
-
-fn merge(ranges: &mut Vec<Range<usize>>) {
-    ranges.sort_by_key(|range| range.start);
-    ranges.dedup_by(|next, kept| {
-        let overlaps = next.start < kept.end;
-        if overlaps {
-            kept.end = kept.end.max(next.end);
-        }
-        overlaps
-    });
 }

@@ -68,11 +68,10 @@ impl Kind {
         Self::from_name(name.trim()).ok_or_else(|| {
             let names: Vec<&str> = NAMES.iter().map(|(_, names)| names[0]).collect();
             let guess = closest(name, names.iter().map(|name| (name, name)));
-            let guess = guess.map(|name| format!("did you mean {name}? ")).unwrap_or_default();
+            let hint =
+                guess.map_or("choose one of those.".into(), |name| format!("did you mean {name}?"));
             Error::usage(format!("unknown type {name:?}; the types are {}", names.join(", ")))
-                .with_hint(format!(
-                    "{guess}the arguments are TITLE BODY TYPE, so quote text that has spaces"
-                ))
+                .with_hint(hint)
         })
     }
 

@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
 
-use super::{Frontmatter, Lines, Link, inline};
+use super::spans::{covers, merge, touches};
+use super::{Frontmatter, Lines, Link, blocks, inline};
 use crate::text::one_line;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +46,7 @@ impl Markup {
     pub(super) fn parse(text: &str, front: &Frontmatter) -> Self {
         let mut markup = Self::default();
         markup.read_blocks(text, front.end);
-        inline::read(&mut markup, text, front.end);
+        markup.read_inline(text, front.end);
         for (span, value) in front.places.iter().flat_map(|place| &place.scalars) {
             if let Some(link) =
                 whole_link(value).filter(|_| text[span.start..].starts_with(['"', '\'']))
@@ -66,12 +67,11 @@ impl Markup {
     }
 
     fn read_blocks(&mut self, text: &str, start: usize) {
-        let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
         // Each open link, with the end of what its label has shown so far.
         let mut open: Vec<(Option<String>, usize)> = Vec::new();
         let mut heading: Option<(String, Option<Range<usize>>)> = None;
         let mut nested = 0_usize;
-        for (event, span) in Parser::new_ext(&text[start..], options).into_offset_iter() {
+        for (event, span) in blocks::events(&text[start..]) {
             let span = span.start + start..span.end + start;
             if let Some((shown, written)) =
                 heading.as_mut().filter(|_| !matches!(event, Event::End(TagEnd::Heading(_))))
@@ -136,6 +136,39 @@ impl Markup {
         self.opaque.sort_by_key(|range| range.start);
     }
 
+    /// Adds what `text[start..]` holds outside the opaque ranges that the blocks have given.
+    fn read_inline(&mut self, text: &str, start: usize) {
+        let mut wikilinks = inline::wikilinks(text, start, &self.opaque);
+        let spans: Vec<_> = wikilinks.iter().map(|link| link.span.clone()).collect();
+        let mut linked = [spans.as_slice(), &self.taken].concat();
+        merge(&mut linked);
+        let mut math = inline::math(text, start, |at| self.is_opaque(at) || covers(&spans, at));
+        // A dollar sign in a link's address is not math.
+        math.retain(|range| !covers(&linked, range.start) && !covers(&linked, range.end - 1));
+        // `[[a]](b)` is a wikilink and some text.
+        self.links.retain(|link| !covers(&spans, link.span.start));
+        self.links.append(&mut wikilinks);
+        self.links.retain(|link| !covers(&math, link.span.start));
+        self.opaque.extend(math);
+        merge(&mut self.opaque);
+
+        let mut tag_spans = Vec::new();
+        for at in memchr::memchr2_iter(b'#', b'^', &text.as_bytes()[start..]).map(|at| at + start) {
+            if self.is_opaque(at) || covers(&linked, at) {
+                continue;
+            }
+            let (before, after) = (&text[start..at], &text[at + 1..]);
+            if text.as_bytes()[at] == b'^' {
+                self.block_ids.extend(inline::block_id(before, after));
+            } else if let Some(tag) = inline::tag(before, after) {
+                self.tags.push(tag.to_owned());
+                tag_spans.push(at..at + 1 + tag.len());
+            }
+        }
+        self.taken = [linked, tag_spans].concat();
+        merge(&mut self.taken);
+    }
+
     /// Whether `at` lies in code, HTML or math.
     pub fn is_opaque(&self, at: usize) -> bool {
         covers(&self.opaque, at)
@@ -161,15 +194,6 @@ fn whole_link(value: &str) -> Option<Link> {
     }
     let mut markup = Markup::default();
     markup.read_blocks(value, 0);
-    inline::read(&mut markup, value, 0);
+    markup.read_inline(value, 0);
     markup.links.pop().filter(|link| link.span == (0..value.len()))
-}
-
-pub(super) fn covers(sorted: &[Range<usize>], at: usize) -> bool {
-    touches(sorted, &(at..at + 1))
-}
-
-fn touches(sorted: &[Range<usize>], range: &Range<usize>) -> bool {
-    let next = sorted.partition_point(|other| other.end <= range.start);
-    sorted.get(next).is_some_and(|other| other.start < range.end)
 }

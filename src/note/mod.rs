@@ -1,28 +1,33 @@
 //! The one note model. Parsing cannot fail: what is wrong with a note becomes a [`Problem`].
 //! Edits replace byte ranges, so everything that they do not name is kept.
 
+pub mod blocks;
 mod body;
 pub mod emit;
 mod frontmatter;
+mod headings;
 mod inline;
+pub mod keys;
 mod kind;
 mod link;
 mod markup;
 mod property_edit;
 mod signature;
+mod spans;
 pub mod standing;
 mod summary;
 
 use std::ops::Range;
 
-pub use body::{LINKED_NOTES, RELATED, SOURCES, STUB_LINE, as_list, closed};
+pub use body::{LINKED_NOTES, RELATED, STUB_LINE, as_list, is_our_heading, is_update_heading};
 pub use frontmatter::{Frontmatter, Problem, Properties, Value};
+pub use headings::closed;
 pub use kind::Kind;
 pub use link::{Form, Link, name_key, visible};
 pub use markup::{Heading, Markup};
 pub use signature::Signature;
 pub use standing::Standing;
-pub use summary::{Card, Outline, Summary, digest, file_key};
+pub use summary::{Card, Digest, Outline, Summary, digest, file_key};
 
 /// Larger files are skipped with a warning.
 pub const MAX_BYTES: u64 = 16 << 20;

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::emit::{Field, scalar};
-use super::{Frontmatter, Note, Properties, Splice, Value, line_end};
+use super::{Frontmatter, Note, Properties, Splice, Value, keys, line_end};
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::{line_start, same_name};
 
@@ -77,7 +77,7 @@ impl Note<'_> {
         let mut expected = self.editable()?;
         let old = match expected.get(key) {
             // Obsidian finds no tag in `tags: a, b`, and would find one wrong tag in `["a, b"]`.
-            Some(Value::Text(text)) if key == "tags" => text
+            Some(Value::Text(text)) if key == keys::TAGS => text
                 .split([',', ' '])
                 .filter(|tag| !tag.is_empty())
                 .map(|tag| tag.trim_start_matches('#').to_owned())

@@ -1,10 +1,11 @@
-//! What decides whether a note is selected, and how high. It is read from flat properties into
+//! A note's standing is what decides whether it is selected, and how high.
+//! It is read from flat properties into
 //! every card, so selecting decodes nothing. A value that cannot be read counts as not set.
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Kind, Properties};
+use super::{Kind, Properties, keys};
 use crate::error::{Error, Result};
 use crate::text::{date, fold_case};
 
@@ -85,44 +86,47 @@ impl Standing {
         let is = |key: &str, values: &[&str]| {
             text(key).is_some_and(|own| values.iter().any(|value| own.eq_ignore_ascii_case(value)))
         };
-        // Only our own keys start a lifetime: a `type: task` that someone keeps by hand does not expire.
-        let touched = ["created_at", "updated_at", "last_active", "last_reinforced"]
-            .into_iter()
-            .filter_map(time)
-            .max();
-        let lifetime = text("ttl").and_then(date::span).or(kind.and_then(Kind::lifetime));
-        let lifetime = lifetime.filter(|_| !is("ttl", &PERMANENT));
-        let reinforced = time("reinforced_at");
+        // Only our own keys start a lifetime: a `type: task` that someone keeps by hand does not
+        // expire. Nor does a note expire or fade for the name of its folder.
+        let declared = kind.filter(|_| text(keys::TYPE).is_some());
+        let touched =
+            [keys::CREATED_AT, keys::UPDATED_AT, keys::LAST_ACTIVE, keys::LAST_REINFORCED]
+                .into_iter()
+                .filter_map(time)
+                .max();
+        let lifetime = text(keys::TTL).and_then(date::span).or(declared.and_then(Kind::lifetime));
+        let lifetime = lifetime.filter(|_| !is(keys::TTL, &PERMANENT));
+        let reinforced = time(keys::REINFORCED_AT);
         let share = |key: &str| text(key)?.parse().ok().filter(|own| (0.0..=1.0).contains(own));
-        let fading = kind.and_then(usual_fading).zip(reinforced.or(time("created_at")));
+        let fading = declared.and_then(usual_fading).zip(reinforced.or(time(keys::CREATED_AT)));
         let alive_from = touched.map(|touched| touched.max(reinforced.unwrap_or(touched)));
         Self {
-            score: text("feedback_score").and_then(|number| number.parse().ok()).unwrap_or(0),
-            verifications: text("verifications")
+            score: text(keys::FEEDBACK_SCORE).and_then(|number| number.parse().ok()).unwrap_or(0),
+            verifications: text(keys::VERIFICATIONS)
                 .and_then(|number| number.parse().ok())
                 .unwrap_or(0),
             reinforced: reinforced.is_some(),
             fading: fading.map(|((strength, decay), since)| Fading {
-                strength: share("strength").unwrap_or(strength),
-                decay: share("decay").unwrap_or(decay),
-                salience: share("salience").unwrap_or(USUAL_SALIENCE),
+                strength: share(keys::STRENGTH).unwrap_or(strength),
+                decay: share(keys::DECAY).unwrap_or(decay),
+                salience: share(keys::SALIENCE).unwrap_or(USUAL_SALIENCE),
                 since,
             }),
             archived: false,
-            priority: grade("priority").unwrap_or(kind.map_or(USUAL, Kind::priority)),
-            importance: grade("importance").unwrap_or(USUAL),
-            expires: time("expires_at")
+            priority: grade(keys::PRIORITY).unwrap_or(kind.map_or(USUAL, Kind::priority)),
+            importance: grade(keys::IMPORTANCE).unwrap_or(USUAL),
+            expires: time(keys::EXPIRES_AT)
                 .or(alive_from.zip(lifetime).map(|(start, span)| start + span)),
             touched,
-            sequence: text("sequence").and_then(|number| number.parse().ok()).unwrap_or(0),
-            superseded: !properties.list("superseded_by").iter().all(|by| by.trim().is_empty()),
-            automatic: is("auto", &["true"]),
-            closed: is("status", &["done", "closed"]),
-            plan: kind == Some(Kind::Decision) && is("plan", &["true"]),
-            pinned: is("tier", &["pinned"]),
-            thread_entry: kind == Some(Kind::Thread) && properties.get("thread").is_some(),
-            project: text("project").map(|name| xxh3_64(fold_case(name).as_bytes())),
-            persona: text("persona").map(|name| xxh3_64(name.as_bytes())),
+            sequence: text(keys::SEQUENCE).and_then(|number| number.parse().ok()).unwrap_or(0),
+            superseded: !properties.list(keys::SUPERSEDED_BY).iter().all(|by| by.trim().is_empty()),
+            automatic: is(keys::AUTO, &["true"]),
+            closed: is(keys::STATUS, &["done", "closed"]),
+            plan: kind == Some(Kind::Decision) && is(keys::PLAN, &["true"]),
+            pinned: is(keys::TIER, &["pinned"]),
+            thread_entry: kind == Some(Kind::Thread) && properties.get(keys::THREAD).is_some(),
+            project: text(keys::PROJECT).map(|name| xxh3_64(fold_case(name).as_bytes())),
+            persona: text(keys::PERSONA).map(|name| xxh3_64(name.as_bytes())),
         }
     }
 

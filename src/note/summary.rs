@@ -1,21 +1,23 @@
 //! What is known of a note without its text, in three parts so that a command decodes only what
-//! it needs. All of it follows from the note's bytes, so it can be cached.
+//! it needs. All of it follows from the note's path and bytes, so it can be cached.
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Heading, Kind, Lines, Link, Note, Problem, Properties, Signature, Standing, Value, name_key,
+    Heading, Kind, Lines, Link, Note, Problem, Properties, Signature, Standing, Value, keys,
+    name_key,
 };
 use crate::text::{Encoding, date, decode, fold_case, one_line};
 
-const CREATED_KEYS: [&str; 3] = ["created_at", "created", "date"];
+const CREATED_KEYS: [&str; 3] = [keys::CREATED_AT, keys::CREATED, keys::DATE];
 
-/// Loaded for every note by every command. Keep it small.
+/// A note's index card: the few facts by which commands choose notes without reading them. Every
+/// command loads every card, so keep it small.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Card {
     /// Of the file's bytes.
     pub hash: u64,
-    /// From the `type` property alone.
+    /// Its `type`, or without one, the type that its folder is named after.
     pub kind: Option<Kind>,
     /// In seconds since 1970.
     pub created: Option<i64>,
@@ -52,7 +54,7 @@ pub struct Outline {
 
 impl Summary {
     pub fn aliases(&self) -> &[String] {
-        self.properties.list("aliases")
+        self.properties.list(keys::ALIASES)
     }
 }
 
@@ -61,7 +63,15 @@ pub fn file_key(file: &str) -> u32 {
     xxhash_rust::xxh3::xxh3_64(file.as_bytes()) as u32
 }
 
-pub fn digest(bytes: &[u8]) -> (Card, Summary, Outline) {
+/// All that is kept of a note without its text.
+pub struct Digest {
+    pub card: Card,
+    pub summary: Summary,
+    pub outline: Outline,
+}
+
+/// Parses the note that lies in a folder called `folder`.
+pub fn digest(folder: &str, bytes: &[u8]) -> Digest {
     let (text, encoding) = decode(bytes);
     let note = Note::parse(&text);
     let properties = &note.front.properties;
@@ -69,14 +79,14 @@ pub fn digest(bytes: &[u8]) -> (Card, Summary, Outline) {
     let mut linked: Vec<u32> = targets.map(|link| name_key(&link.target)).collect();
     linked.sort_unstable();
     linked.dedup();
-    let kind = properties.text("type").and_then(Kind::from_name);
+    let kind = Kind::from_name(properties.text(keys::TYPE).unwrap_or(folder));
     let card = Card {
         hash: xxhash_rust::xxh3::xxh3_64(bytes),
         kind,
         created: note.created().map(|time| time.as_second()),
         blank: note.is_blank(),
         linked,
-        files: properties.list("files").iter().map(|file| file_key(file)).collect(),
+        files: properties.list(keys::FILES).iter().map(|file| file_key(file)).collect(),
         signature: Signature::of(note.body()),
         standing: Standing::of(kind, properties),
     };
@@ -90,15 +100,16 @@ pub fn digest(bytes: &[u8]) -> (Card, Summary, Outline) {
         encoding: (!matches!(encoding, Encoding::Utf8 { .. })).then_some(encoding),
         merge_marker,
     };
-    (card, Summary { title, tags, properties: note.front.properties }, outline)
+    Digest { card, summary: Summary { title, tags, properties: note.front.properties }, outline }
 }
 
 impl Note<'_> {
     pub fn title(&self) -> Option<String> {
-        let property = self.front.properties.text("title").map(one_line);
+        let property = self.front.properties.text(keys::TITLE).map(one_line);
         // Claude Code's memory files have a `name` and a `description`, and no heading.
         let properties = &self.front.properties;
-        let name = || properties.text("description").and(properties.text("name")).map(one_line);
+        let name =
+            || properties.text(keys::DESCRIPTION).and(properties.text(keys::NAME)).map(one_line);
         property.or_else(|| self.title_heading().map(|heading| heading.text.clone())).or_else(name)
     }
 
@@ -107,7 +118,7 @@ impl Note<'_> {
     }
 
     pub fn tags(&self) -> Vec<String> {
-        let listed = match self.front.properties.get("tags") {
+        let listed = match self.front.properties.get(keys::TAGS) {
             Some(Value::Text(text)) if holds_several(text) => &[],
             value => value.map_or(&[][..], Value::items),
         };
@@ -141,23 +152,23 @@ impl Note<'_> {
                     format!("the link in `{key}` has no quotes, so Obsidian reads a list"),
                     "write \"[[Note]]\"",
                 ),
-                ("tags", Value::Text(text)) if holds_several(text) => (
+                (keys::TAGS, Value::Text(text)) if holds_several(text) => (
                     "`tags` is one string, so Obsidian finds no tag in it".into(),
                     "write a list: tags: [a, b]",
                 ),
-                ("aliases", Value::Text(text)) if text.contains(',') => (
+                (keys::ALIASES, Value::Text(text)) if text.contains(',') => (
                     "`aliases` is one string, which Obsidian does not split at commas".into(),
                     "write a list: aliases: [a, b]",
                 ),
-                ("tag", Value::Text(_) | Value::List(_)) => (
+                (keys::TAG, Value::Text(_) | Value::List(_)) => (
                     format!("Obsidian does not read the key `{key}` as tags"),
                     "rename it to `tags`",
                 ),
-                ("alias", Value::Text(_) | Value::List(_)) => (
+                (keys::ALIAS, Value::Text(_) | Value::List(_)) => (
                     format!("Obsidian does not read the key `{key}` as aliases"),
                     "rename it to `aliases`",
                 ),
-                ("created_at", Value::Text(text)) if date::parse(text).is_none() => (
+                (keys::CREATED_AT, Value::Text(text)) if date::parse(text).is_none() => (
                     format!("`{key}` is not a date, or could be either of two: {text}"),
                     "write it as 2027-02-09 or 2027-02-09T08:15:00Z",
                 ),

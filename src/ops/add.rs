@@ -9,11 +9,12 @@ use crate::continuity;
 use crate::continuity::preference::{self, Stated};
 use crate::error::{Error, Result};
 use crate::note::emit::Field;
-use crate::note::{self, Kind, Note, RELATED, standing};
+use crate::note::{self, Kind, Note, RELATED, keys, standing};
 use crate::text::{byte_size, one_line, same_name, shorten};
 use crate::upkeep::conflicts::{self, Conflict};
 use crate::upkeep::files;
 use crate::vault::fingerprint::Fingerprint;
+use crate::vault_path::VaultPathBuf;
 use crate::write::filing::store;
 use crate::write::redact::redacted;
 use crate::write::{Action, Done, NewNote, tags, transact};
@@ -70,7 +71,7 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
         context.env.warn(format!("{} is not a file of this repository", print.path));
     }
     transact(context, Some(&format!("add {}", shorten(&note.title, 60))), |draft| {
-        let related: Vec<String> = request
+        let related: Vec<VaultPathBuf> = request
             .related
             .iter()
             .map(|name| Ok(draft.vault.find(name)?.path.clone()))
@@ -146,13 +147,14 @@ fn prepare(context: &Context, request: &Request) -> Result<NewNote> {
         _ if has_frontmatter => parsed.front.end,
         _ => 0,
     };
-    let own_kind = brought.text("type").and_then(Kind::from_name);
+    let own_kind = brought.text(keys::TYPE).and_then(Kind::from_name);
     let mut note =
         NewNote::new(request.kind.or(own_kind).unwrap_or(Kind::Context), &title, &text[start..]);
-    note.agent = given(&request.agent).or(brought.text("agent").map(one_line));
+    note.agent = given(&request.agent).or(brought.text(keys::AGENT).map(one_line));
     note.agent.iter().try_for_each(|agent| context.scope.layout.check_agent(agent))?;
     note.project = given(&request.project);
-    let listed = brought.list("tags").iter().flat_map(|tags| tags.split(','));
+    note.keep_secrets = request.keep_secrets;
+    let listed = brought.list(keys::TAGS).iter().flat_map(|tags| tags.split(','));
     note.tags = tags::typed(
         context,
         request.tags.iter().map(String::as_str).chain(listed),
@@ -160,22 +162,22 @@ fn prepare(context: &Context, request: &Request) -> Result<NewNote> {
     );
     note.properties.extend(
         given(&request.description)
-            .map(|text| ("description".to_owned(), Field::Text(clean(&text)))),
+            .map(|text| (keys::DESCRIPTION.to_owned(), Field::Text(clean(&text)))),
     );
     note.derive_tags =
         request.tags.is_empty() && note.tags.is_empty() && note.kind != Kind::Session;
     let standing = [
         (
-            "priority",
+            keys::PRIORITY,
             request
                 .priority
                 .map(|number| standing::one_to_five("priority", &number.to_string()))
                 .transpose()?
                 .map(Field::bare),
         ),
-        ("ttl", request.ttl.as_deref().map(standing::lifetime).transpose()?.map(Field::text)),
-        ("entity", given(&request.entity).map(|name| Field::Text(clean(&name)))),
-        ("confidence", request.confidence.map(Field::bare)),
+        (keys::TTL, request.ttl.as_deref().map(standing::lifetime).transpose()?.map(Field::text)),
+        (keys::ENTITY, given(&request.entity).map(|name| Field::Text(clean(&name)))),
+        (keys::CONFIDENCE, request.confidence.map(Field::bare)),
     ];
     note.properties
         .extend(standing.into_iter().filter_map(|(key, field)| Some((key.to_owned(), field?))));
@@ -183,10 +185,10 @@ fn prepare(context: &Context, request: &Request) -> Result<NewNote> {
     for (at, (key, value)) in brought.0.iter().enumerate() {
         let is_set = |name: &str| name.eq_ignore_ascii_case(key);
         // What the command sets itself wins, and the body's value is kept under another key.
-        let clashes = ["created_at", "project", "session", "title"]
+        let clashes = [keys::CREATED_AT, keys::PROJECT, keys::SESSION, keys::TITLE]
             .into_iter()
-            .chain(own_kind.is_none().then_some("type"))
-            .chain(context.flags.automatic.then_some("auto"))
+            .chain(own_kind.is_none().then_some(keys::TYPE))
+            .chain(context.flags.automatic.then_some(keys::AUTO))
             .any(is_set)
             || note.properties.iter().any(|(name, _)| is_set(name));
         match value.items() {
@@ -194,7 +196,7 @@ fn prepare(context: &Context, request: &Request) -> Result<NewNote> {
             _ if clashes => {
                 note.written_properties.push(format!("original_{}", parsed.property_source(at)))
             }
-            _ if ["type", "agent", "tags"].into_iter().any(is_set) => {}
+            _ if [keys::TYPE, keys::AGENT, keys::TAGS].into_iter().any(is_set) => {}
             _ => note.written_properties.push(parsed.property_source(at).to_owned()),
         }
     }

@@ -1,5 +1,6 @@
 //! `lint`: reports findings, and with `--fix` first applies the repairs that cannot change meaning.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -8,6 +9,7 @@ use serde::Serialize;
 
 use crate::config::{Context, Severity};
 use crate::error::{Error, ErrorKind, Result};
+use crate::guard;
 use crate::lint::{self, Fix};
 use crate::note::{Note, Splice, emit};
 use crate::vault::Vault;
@@ -49,7 +51,7 @@ pub fn run(context: &Context, rules: &[String], fix: bool, archive: bool) -> Res
         let text = same_file
             .iter()
             .find(|(.., finding)| has_excerpt(finding))
-            .and_then(|(.., finding)| vault.text(&finding.path).ok())
+            .and_then(|(.., finding)| vault.or_warn(vault.text(&finding.path)))
             .unwrap_or_default();
         let starts: Vec<usize> =
             [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
@@ -90,6 +92,10 @@ fn excerpt(
     line: Range<usize>,
     span: Option<Range<usize>>,
 ) -> Option<(String, Range<usize>)> {
+    // Cut short, a secret would not be known for one on its way out.
+    if matches!(guard::outgoing(text.get(line.clone())?), Cow::Owned(_)) {
+        return None;
+    }
     let span = span.unwrap_or(line.clone());
     let start = text.ceil_char_boundary(span.start.saturating_sub(40)).max(line.start);
     let shown =

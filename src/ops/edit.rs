@@ -7,7 +7,8 @@ use serde::Serialize;
 use crate::config::Context;
 use crate::error::Result;
 use crate::note::emit::Field;
-use crate::note::{Note, Value};
+use crate::note::keys::Syncing;
+use crate::note::{Note, Value, keys};
 use crate::store::Role;
 use crate::text::{distinct, one_line};
 use crate::write::redact::{redacted, redacted_value};
@@ -70,7 +71,8 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
         for key in &request.unset {
             changed |= draft.unset(&path, key)?;
         }
-        changed |= !tags.is_empty() && draft.edit(&path, |note| note.add_items("tags", &tags))?;
+        changed |=
+            !tags.is_empty() && draft.edit(&path, |note| note.add_items(keys::TAGS, &tags))?;
         Ok(Report {
             path: draft.vault.absolute(&path),
             action: if changed { Action::Updated } else { Action::Unchanged },
@@ -104,10 +106,10 @@ fn items(text: &str) -> Vec<String> {
 }
 
 fn field(note: &Note, key: &str, text: &str) -> Field {
-    let is_list = ["tags", "aliases", "cssclasses"].contains(&key)
+    let is_list = keys::policy(key).syncing == Syncing::Unite
         || matches!(note.front.properties.get(key), Some(Value::List(_)));
     match Field::infer(text) {
-        _ if ["title", "description"].contains(&key) => Field::text(text),
+        _ if [keys::TITLE, keys::DESCRIPTION].contains(&key) => Field::text(text),
         Field::Text(text) | Field::Bare(text) if is_list => Field::List(items(&text)),
         field => field,
     }

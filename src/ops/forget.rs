@@ -11,18 +11,18 @@ use crate::config::Context;
 use crate::continuity::thread;
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::Field;
-use crate::note::{Kind, Note, Splice};
+use crate::note::{Kind, Note, Splice, keys};
 use crate::store::Store;
 use crate::vault::{Entry, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::{Done, Draft, session, transact};
 
 /// The properties in which a preference links to other notes.
-const LINK_LISTS: [&str; 3] = ["entries", "supersedes", "superseded_by"];
+const LINK_LISTS: [&str; 3] = [keys::ENTRIES, keys::SUPERSEDES, keys::SUPERSEDED_BY];
 
-/// Vault paths.
 pub struct Selection {
-    pub removed: BTreeSet<String>,
-    pub kept: Vec<String>,
+    pub removed: BTreeSet<VaultPathBuf>,
+    pub kept: Vec<VaultPathBuf>,
 }
 
 #[derive(Serialize)]
@@ -41,7 +41,7 @@ pub fn select(vault: &Vault, id: &str) -> Result<Selection> {
     let stem = session::id_stem(id);
     let is_its = |note: &Entry| {
         let names_it = |name: &str| name == id || session::names(name, &stem);
-        note.property("session").is_some_and(names_it)
+        note.property(keys::SESSION).is_some_and(names_it)
             || own.is_some_and(|own| own.path == note.path)
     };
     let is_continued = |note: &&Entry| match note.kind() {
@@ -74,9 +74,9 @@ pub fn run(context: &Context, id: &str) -> Result<Done<Report>> {
         let Selection { removed, kept } = select(&draft.vault, id)?;
         let linking =
             removed.iter().flat_map(|path| draft.vault.incoming(path)).map(|(from, _)| from);
-        let books: BTreeSet<String> = linking
+        let books: BTreeSet<VaultPathBuf> = linking
             .filter(|from| {
-                matches!(from.card.kind, Some(Kind::Thread | Kind::Preference))
+                matches!(from.kind(), Some(Kind::Thread | Kind::Preference))
                     && !removed.contains(&from.path)
             })
             .map(|from| from.path.clone())
@@ -93,7 +93,7 @@ pub fn run(context: &Context, id: &str) -> Result<Done<Report>> {
             .filter(|link| !gone.contains(&link.path))
             .collect();
         removed.iter().try_for_each(|path| draft.remove(path))?;
-        let threads: Vec<String> = thread::threads(&draft.vault)
+        let threads: Vec<VaultPathBuf> = thread::threads(&draft.vault)
             .map(|note| note.path.clone())
             .filter(|path| books.contains(path))
             .collect();
@@ -104,7 +104,7 @@ pub fn run(context: &Context, id: &str) -> Result<Done<Report>> {
 }
 
 /// Takes out of a thread or a preference the list items that are just a link to a removed note.
-fn unlink(draft: &mut Draft, path: &str, removed: &BTreeSet<String>) -> Result<()> {
+fn unlink(draft: &mut Draft, path: &VaultPath, removed: &BTreeSet<VaultPathBuf>) -> Result<()> {
     let is_dead = |item: &str| {
         let note = Note::parse(item);
         let [link] = note.markup.links.as_slice() else { return false };

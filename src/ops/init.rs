@@ -1,13 +1,13 @@
-//! `init` and `index`: make a project's folders, and regenerate its catalog.
+//! `init`: makes a project's folders, and pins its settings to the directory.
 
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::status::{self, Place};
-use crate::config::{Catalog, Context, Mode};
+use crate::config::{Catalog, Context};
 use crate::error::Result;
-use crate::store::{Content, Role, file};
+use crate::store::{Content, Role};
 use crate::write::{Done, obsidian_setup, transact};
 
 #[derive(Serialize)]
@@ -26,7 +26,7 @@ pub fn run(context: &Context, obsidian_settings: bool) -> Result<Done<Report>> {
     context.scope.makes_root = !context.scope.is_plain();
     context.scope.check()?;
     let scope = &context.scope;
-    let is_vault = scope.layout.mode != Mode::Local && !scope.is_plain();
+    let is_vault = scope.layout.has_project_folders() && !scope.is_plain();
     let sets_up = obsidian_settings || (is_vault && obsidian_setup::is_new_vault(&scope.root));
     let obsidian_root = scope.absolute(&scope.link_root);
 
@@ -34,7 +34,7 @@ pub fn run(context: &Context, obsidian_settings: bool) -> Result<Done<Report>> {
         let layout = &draft.context.scope.layout;
         layout.first_folders().iter().for_each(|folder| draft.make_folder(folder));
         if let Some(log) = layout.log().filter(|log| !draft.exists(log)) {
-            draft.create(
+            draft.place_file(
                 &log,
                 Content::Bytes(format!("{}\n", Catalog::LOG_TITLE).into_bytes()),
                 Role::Derived,

@@ -10,7 +10,9 @@ use crate::error::{At, Error, ErrorKind, Result};
 use crate::hosts::{Host, Reach, wiring};
 use crate::store::Walk;
 use crate::text::path;
-use crate::write::{Planned, catalog_file, obsidian_setup};
+use crate::vault_path::VaultPath;
+use crate::write;
+use crate::write::{Planned, obsidian_setup};
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -66,7 +68,7 @@ pub fn proposed_root(vault: &Path) -> PathBuf {
 
 fn holds_notes(folder: &Path) -> bool {
     Walk { top: folder, stamps: false, skip: &|_| false }
-        .run("")
+        .run(VaultPath::TOP)
         .0
         .iter()
         .any(|file| path::is_markdown(&file.path))
@@ -97,8 +99,8 @@ pub fn run(env: &Env, request: &Request, dry_run: bool) -> Result<Report> {
     crate::platform::check_writable(existing).at("write in", existing)?;
     let previous = previous(env, request);
 
-    let is_default =
-        request.mode == Mode::Local && *root == Storage::default_root(env, Mode::Local);
+    let is_default = !request.mode.traits().has_project_folders
+        && *root == Storage::default_root(env, request.mode);
     let configure = |dry_run| {
         crate::write::config_file::edit(env, dry_run, |file| {
             file.set("mode", request.mode.name())?;
@@ -112,7 +114,7 @@ pub fn run(env: &Env, request: &Request, dry_run: bool) -> Result<Report> {
     let mut changes: Vec<Planned> = configure(true)?.into_iter().collect();
     // A host's broken settings stop the run before anything is written.
     wiring::install(env, &request.hosts, request.reach, true)?;
-    let is_new = request.mode != Mode::Local && obsidian_setup::is_new_vault(root);
+    let is_new = request.mode.traits().has_project_folders && obsidian_setup::is_new_vault(root);
     if !root.exists() && !is_default {
         changes.push(Planned { action: "create", path: root.clone(), to: None, diff: None });
         if !dry_run {
@@ -163,7 +165,9 @@ fn index_projects(env: &Env, request: &Request) {
             project: folder.file_name().into_string().ok(),
             ..Flags::default()
         };
-        let indexed = Context::new(env.clone(), flags).and_then(|it| catalog_file::index(&it));
-        indexed.err().into_iter().for_each(|error| env.warn(error.to_string()));
+        let indexed = Context::new(env.clone(), flags).and_then(|it| write::index(&it));
+        if let Err(error) = indexed {
+            env.warn(error.to_string());
+        }
     }
 }

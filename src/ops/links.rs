@@ -8,6 +8,7 @@ use crate::config::Context;
 use crate::error::Result;
 use crate::vault::Vault;
 use crate::vault::neighbours::Tie;
+use crate::vault_path::VaultPath;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -78,8 +79,8 @@ pub fn run(context: &Context, name: &str, hops: Option<usize>, min_weight: f64) 
     })
 }
 
-pub(super) fn incoming(vault: &Vault, path: &str) -> Vec<Incoming> {
-    let from_notes = vault.incoming(path).map(|(note, link)| (note.path.as_str(), link.line));
+pub(super) fn incoming(vault: &Vault, path: &VaultPath) -> Vec<Incoming> {
+    let from_notes = vault.incoming(path).map(|(note, link)| (note.path.as_path(), link.line));
     let from_canvases = vault
         .canvas_links()
         .into_iter()

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::config::Context;
 use crate::continuity::people;
 use crate::error::Result;
-use crate::note::{Kind, Note};
+use crate::note::{Kind, Note, keys};
 use crate::text::date;
 use crate::vault::{Entry, Filter, Vault};
 
@@ -32,9 +32,12 @@ impl Listed {
     pub(super) fn of(vault: &Vault, note: &Entry) -> Self {
         Self {
             path: vault.absolute(&note.path),
-            title: match note.card.kind {
+            title: match note.kind() {
                 // Its own title is a number, so that no file name or link tells the fact.
-                Some(Kind::Memory) => people::content(&Note::parse(&vault.skim(note))),
+                Some(Kind::Memory) if note.property(keys::TYPE).is_some() => {
+                    let text = vault.or_warn(vault.guarded(&note.path)).unwrap_or_default();
+                    people::content(&Note::parse(&text))
+                }
                 _ => note.title().to_owned(),
             },
             kind: note.type_name().map(str::to_owned),

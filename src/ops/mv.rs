@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::{check_name, path, same_name};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::relink::relocate;
 use crate::write::{Done, Draft, transact};
 
@@ -27,7 +28,7 @@ pub fn run(context: &Context, name: &str, new: &str) -> Result<Done<Report>> {
         } else {
             relocate(draft, &[(from.clone(), to.clone())], &[])?
         };
-        let absolute = |path: &String| draft.vault.absolute(path);
+        let absolute = |path: &VaultPathBuf| draft.vault.absolute(path);
         Ok(Report {
             from: absolute(&from),
             path: absolute(&to),
@@ -37,7 +38,7 @@ pub fn run(context: &Context, name: &str, new: &str) -> Result<Done<Report>> {
 }
 
 /// A bare name stays in the note's folder. A path starts from the project's, and may name just a folder.
-fn destination(draft: &Draft, from: &str, new: &str) -> Result<String> {
+fn destination(draft: &Draft, from: &VaultPath, new: &str) -> Result<VaultPathBuf> {
     let scope = &draft.context.scope;
     let home =
         scope.global.as_ref().filter(|_| draft.vault.is_global(from)).unwrap_or(&scope.layout.base);
@@ -47,22 +48,22 @@ fn destination(draft: &Draft, from: &str, new: &str) -> Result<String> {
     };
     let mut to = match new.trim() {
         absolute if std::path::Path::new(absolute).is_absolute() => {
-            path::within(&scope.top, &draft.context.env.absolute(absolute))
+            VaultPath::within(&scope.top, &draft.context.env.absolute(absolute))
         }
-        relative if relative.contains('/') => path::follow(home, relative),
-        name => Some(path::join(path::parent(from), name)).filter(|_| !name.is_empty()),
+        relative if relative.contains('/') => home.follow(relative),
+        name => Some(from.parent().join(name)).filter(|_| !name.is_empty()),
     }
     .ok_or_else(outside)?;
     if new.ends_with('/') || (new.contains('/') && scope.absolute(&to).is_dir()) {
-        to = path::join(&to, path::name(from));
+        to = to.join(path::name(from));
     } else if !path::is_markdown(&to) {
         check_name(path::name(&to)).map_err(|why| {
             Error::usage(format!("the name {new:?} {why}")).with_hint("choose another")
         })?;
-        to.push_str(".md");
+        to = to.parent().join(&format!("{}.md", path::name(&to)));
     }
     // Folders that exist, and the name that the note has, are the user's to choose.
-    let mut part = to.as_str();
+    let mut part = to.as_path();
     while path::below(part, home).is_some() && !part.is_empty() && !scope.absolute(part).is_dir() {
         if path::name(part) != path::name(from) {
             check_name(path::name(part)).map_err(|why| {
@@ -70,7 +71,7 @@ fn destination(draft: &Draft, from: &str, new: &str) -> Result<String> {
                     .with_hint("choose another")
             })?;
         }
-        part = path::parent(part);
+        part = part.parent();
     }
     let inner = path::below(&to, home)
         .filter(|inner| !inner.split('/').any(|part| part.starts_with('.')))
@@ -88,7 +89,7 @@ fn destination(draft: &Draft, from: &str, new: &str) -> Result<String> {
         )
         .with_hint("choose another name, or remove that note first"));
     }
-    if scope.absolute(from).is_symlink() && path::parent(from) != path::parent(&to) {
+    if scope.absolute(from).is_symlink() && from.parent() != to.parent() {
         return Err(Error::new(
             ErrorKind::Invalid,
             format!("{} is a symlink, which a move could break", scope.absolute(from).display()),

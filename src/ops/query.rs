@@ -11,9 +11,10 @@ use crate::error::{Error, Result};
 use crate::note::{Kind, Note};
 use crate::search::strength::Strengths;
 use crate::search::{self, Asked, Match, Search, usage};
-use crate::text::path;
+use crate::text::{budget, path};
 use crate::vault::fingerprint::{Stale, Watch};
 use crate::vault::{Entry, Filter, Include, Vault};
+use crate::vault_path::VaultPath;
 
 /// How much a note about the file or topic at hand gains, for each of the two.
 const CONTEXT_BOOST: f32 = 1.5;
@@ -59,7 +60,7 @@ pub struct Report {
     pub suggestion: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Answer {
     pub path: PathBuf,
     pub title: String,
@@ -82,23 +83,31 @@ pub struct Correction {
     pub searched: String,
 }
 
+/// A limit on the size of a report, as its front end prints it.
+pub struct Fitting<'a> {
+    pub characters: usize,
+    pub render: &'a dyn Fn(&Report) -> String,
+}
+
 impl Report {
-    /// Drops results from the end until `size` of the report is within `budget`.
-    pub fn fit(&mut self, budget: usize, size: impl Fn(&Self) -> usize) {
-        let mut kept = self.results.len();
-        while kept > 0 && size(self) > budget {
-            kept = (kept - 1).min(kept * 2 * budget / size(self) + 1);
-            *self.omitted.get_or_insert(0) += self.results.len() - kept;
-            self.results.truncate(kept);
-        }
+    /// Drops results from the end until the report fits.
+    fn fit(&mut self, fitting: &Fitting) {
+        let all = std::mem::take(&mut self.results);
+        let mut keep = |kept: usize| {
+            self.results = all[..kept].to_vec();
+            self.omitted = Some(all.len() - kept).filter(|omitted| *omitted > 0);
+            (fitting.render)(self)
+        };
+        let kept = budget::most_that_fit(all.len(), fitting.characters, &mut keep);
+        keep(kept);
     }
 }
 
-pub fn run(context: &Context, request: &Request) -> Result<Report> {
+pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Result<Report> {
     let scope = &context.scope;
     let wide = request
         .all_projects
-        .then(|| path::within(&scope.top, &scope.root))
+        .then(|| VaultPath::within(&scope.top, &scope.root))
         .flatten()
         .filter(|_| !scope.is_plain());
     let searched = wide.map_or_else(|| scope.clone(), |root| scope.widened(&root));
@@ -159,7 +168,7 @@ pub fn run(context: &Context, request: &Request) -> Result<Report> {
     };
     let search::Found { matches, guesses } = search.run(&vault)?;
     let shown = || matches.iter().map(|found| found.note);
-    usage::record(context, &shown().map(|note| note.path.as_str()).collect::<Vec<_>>());
+    let mut used: Vec<&VaultPath> = shown().map(|note| note.path.as_path()).collect();
     let upkeep = &context.settings.upkeep;
     let fading =
         shown().filter(|note| strengths.is_candidate(note, upkeep.consolidate_threshold)).count();
@@ -189,12 +198,14 @@ pub fn run(context: &Context, request: &Request) -> Result<Report> {
     };
     let corrections =
         guesses.into_iter().map(|(word, searched)| Correction { word, searched }).collect();
-    Ok(Report {
-        results: matches.into_iter().map(found).collect(),
-        corrections,
-        omitted: None,
-        suggestion,
-    })
+    let results = matches.into_iter().map(found).collect();
+    let mut report = Report { results, corrections, omitted: None, suggestion };
+    if let Some(fitting) = &fitting {
+        report.fit(fitting);
+    }
+    used.truncate(report.results.len());
+    usage::record(context, &used);
+    Ok(report)
 }
 
 fn pattern(request: &Request) -> Result<Option<Regex>> {
@@ -216,7 +227,7 @@ fn context_boost(vault: &Vault, request: &Request, note: &Entry) -> f32 {
     let text = if request.context_files.is_empty() {
         String::new()
     } else {
-        vault.text(&note.path).unwrap_or_default()
+        vault.or_warn(vault.text(&note.path)).unwrap_or_default()
     };
     let names = |file: &String| {
         let file = file.replace('\\', "/");

@@ -9,6 +9,7 @@ use crate::config::Context;
 use crate::error::Result;
 use crate::store::Store;
 use crate::vault::{FileKind, Vault, lookup};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::{Done, transact};
 
 #[derive(Serialize)]
@@ -43,15 +44,15 @@ pub fn note(context: &Context, name: &str) -> Result<Done<Removed>> {
 /// What `reset` would remove: the notes of one agent, category or page type, or else all notes and
 /// attachments. Raw sources, the log and hidden files stay, and so do
 /// the other files of a `--dir`, which may be anything.
-pub fn to_reset(vault: &Vault, group: Option<&str>) -> Result<Vec<String>> {
-    let files: Vec<&str> = match group {
+pub fn to_reset(vault: &Vault, group: Option<&str>) -> Result<Vec<VaultPathBuf>> {
+    let files: Vec<&VaultPath> = match group {
         Some(name) => {
-            lookup::group(vault, name)?.into_iter().map(|note| note.path.as_str()).collect()
+            lookup::group(vault, name)?.into_iter().map(|note| note.path.as_path()).collect()
         }
         None => vault
             .notes
             .iter()
-            .map(|note| note.path.as_str())
+            .map(|note| note.path.as_path())
             .chain(vault.files_of(FileKind::Attachment).filter(|_| !vault.scope.is_plain()))
             .chain(vault.files_of(FileKind::Private))
             .collect(),
@@ -59,7 +60,7 @@ pub fn to_reset(vault: &Vault, group: Option<&str>) -> Result<Vec<String>> {
     Ok(files
         .into_iter()
         .filter(|file| vault.scope.holds(file) && !vault.is_global(file))
-        .map(str::to_owned)
+        .map(VaultPath::to_owned)
         .collect())
 }
 

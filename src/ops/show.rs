@@ -15,6 +15,9 @@ pub struct Report {
     /// Whether the name was that of a group, however few notes it has.
     #[serde(skip)]
     pub is_group: bool,
+    /// Whether the text is one note's true text, secrets included.
+    #[serde(skip)]
+    pub is_exact: bool,
 }
 
 #[derive(Serialize)]
@@ -24,16 +27,21 @@ pub struct Shown {
     pub content: String,
 }
 
-pub fn run(context: &Context, name: &str) -> Result<Report> {
+/// Text is guarded, unless the caller `wants_exact` text and `name` is one note.
+pub fn run(context: &Context, name: &str, wants_exact: bool) -> Result<Report> {
     let vault = Vault::open(context)?;
     let show = |note: &Entry| {
-        Ok(Shown { note: Listed::of(&vault, note), content: vault.text(&note.path)? })
+        Ok(Shown { note: Listed::of(&vault, note), content: vault.guarded(&note.path)? })
     };
     // The Python tool's `show` takes only folders, so a folder goes before a note of its name.
     let missing = match vault.find(name) {
         Ok(note) if lookup::in_folder(&vault, name).is_empty() => {
             usage::record(context, &[&note.path]);
-            return Ok(Report { notes: vec![show(note)?], is_group: false });
+            let mut shown = show(note)?;
+            if wants_exact {
+                shown.content = vault.text(&note.path)?;
+            }
+            return Ok(Report { notes: vec![shown], is_group: false, is_exact: wants_exact });
         }
         found => found.err(),
     };
@@ -53,11 +61,16 @@ pub fn run(context: &Context, name: &str) -> Result<Report> {
             created_at: None,
         };
         return Ok(Report {
-            notes: vec![Shown { note, content: vault.text(file)? }],
+            notes: vec![Shown { note, content: vault.guarded(file)? }],
             is_group: false,
+            is_exact: false,
         });
     }
     let mut notes = lookup::group(&vault, name).map_err(|error| missing.unwrap_or(error))?;
     notes.retain(|note| !note.card.standing.archived || name.contains(ARCHIVE));
-    Ok(Report { notes: notes.into_iter().map(show).collect::<Result<_>>()?, is_group: true })
+    Ok(Report {
+        notes: notes.into_iter().map(show).collect::<Result<_>>()?,
+        is_group: true,
+        is_exact: false,
+    })
 }

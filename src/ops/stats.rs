@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::config::Context;
 use crate::error::Result;
+use crate::note::keys;
 use crate::upkeep::health::{self, Health};
 use crate::vault::{Filter, Vault};
 
@@ -34,9 +35,9 @@ pub fn run(context: &Context, filter: &Filter) -> Result<Report> {
             (&mut report.by_type, note.type_name().or(Some("untyped"))),
             (
                 &mut report.by_agent,
-                note.property("agent").or(vault.scope.layout.agent_of(&note.path)),
+                note.property(keys::AGENT).or(vault.scope.layout.agent_of(&note.path)),
             ),
-            (&mut report.by_session, note.property("session")),
+            (&mut report.by_session, note.property(keys::SESSION)),
         ] {
             if let Some(name) = name {
                 *counts.entry(name.to_owned()).or_default() += 1;

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::passage::{body_start, paragraphs};
 use super::postings::{Postings, put};
-use crate::note::visible;
+use crate::error::At;
+use crate::note::{keys, visible};
 use crate::text::date;
 use crate::text::words::{TermKind, terms, words};
 use crate::vault::{Entry, Vault};
@@ -22,19 +23,6 @@ pub const DATE: u32 = 3;
 pub const ABOUT: u32 = 4;
 /// Paragraph `n` is slot `BODY + 2n`, or one more if it is a heading.
 pub const BODY: u32 = 6;
-
-/// Properties that are bookkeeping, or are indexed in a slot of their own.
-const UNSEARCHED: &[&str] = &[
-    "title",
-    "aliases",
-    "tags",
-    "created_at",
-    "updated_at",
-    "project",
-    "session",
-    "content_hash",
-    "cssclasses",
-];
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Docs {
@@ -74,11 +62,10 @@ pub fn segment(vault: &Vault, notes: &[&Entry]) -> Vec<Vec<u8>> {
             let mut builder = Builder::default();
             for (at, note) in notes.iter().enumerate() {
                 builder.doc = (chunk * share + at) as u32;
-                builder.add(
-                    vault,
-                    note,
-                    &std::fs::read(vault.absolute(&note.path)).unwrap_or_default(),
-                );
+                // A note that cannot be read is filed under the key of an empty one, and so is tried again.
+                let place = vault.absolute(&note.path);
+                let bytes = vault.or_warn(std::fs::read(&place).at("read", &place));
+                builder.add(vault, note, &bytes.unwrap_or_default());
             }
             builder.postings.file();
             builder
@@ -140,8 +127,12 @@ impl Builder {
         let summary = note.summary();
         let title = self.index(note.title(), TITLE);
         self.docs.lengths.push(title);
-        summary.aliases().iter().for_each(|alias| _ = self.index(alias, ALIAS));
-        summary.tags.iter().for_each(|tag| _ = self.index(tag, TAG));
+        for alias in summary.aliases() {
+            self.index(alias, ALIAS);
+        }
+        for tag in &summary.tags {
+            self.index(tag, TAG);
+        }
         if let Some(time) = note.created() {
             let time = date::from_seconds(time);
             let [day, month, year] = ["%d", "%B", "%Y"].map(|part| time.strftime(part).to_string());
@@ -157,11 +148,13 @@ impl Builder {
             self.index(date::without_leading(note.stem()), ABOUT);
         }
         for (_, value) in
-            summary.properties.0.iter().filter(|(key, _)| !UNSEARCHED.contains(&key.as_str()))
+            summary.properties.0.iter().filter(|(key, _)| keys::policy(key).is_searched)
         {
-            value.items().iter().for_each(|item| _ = self.index(&visible(item), ABOUT));
+            for item in value.items() {
+                self.index(&visible(item), ABOUT);
+            }
         }
-        let text = vault.shown(note, bytes);
+        let text = vault.indexable(&note.path, bytes);
         for (at, paragraph) in paragraphs(&text, body_start(note, &text)).into_iter().enumerate() {
             let source = &text[paragraph.span];
             let is_title = at == 0 && paragraph.is_heading && source[1..].trim() == note.title();

@@ -5,7 +5,9 @@ use foldhash::HashMap;
 
 use super::build::{self, Docs};
 use super::postings::take;
-use crate::store::cache::{Sections, should_rebuild};
+use crate::error::{Error, ErrorKind, Result};
+use crate::store::cache::Sections;
+use crate::store::tiers::{Coverage, Tier, Tiers};
 use crate::vault::{Entry, Vault};
 
 /// A cached section failed its check. The index must be built again.
@@ -34,54 +36,59 @@ pub struct Occurrence {
 
 impl Index {
     /// Runs `search` on the cached index, and again on a new one if that proves damaged.
-    pub fn with<T: Default>(vault: &Vault, search: impl Fn(&Self) -> Result<T, Damaged>) -> T {
-        search(&Self::open(vault, true))
-            .or_else(|Damaged| search(&Self::open(vault, false)))
-            .unwrap_or_default()
+    pub fn with<T>(vault: &Vault, search: impl Fn(&Self) -> Result<T, Damaged>) -> Result<T> {
+        let anew = |Damaged| {
+            log::debug!("search: the cached index is damaged, and is built again");
+            search(&Self::open(vault, false))
+        };
+        search(&Self::open(vault, true)).or_else(anew).map_err(|Damaged| {
+            Error::new(ErrorKind::Io, "the word index cannot be read, even when it is built anew")
+                .with_hint("this is a fault in agent-notes; `query --exact` needs no index")
+        })
     }
 
     fn open(vault: &Vault, trust_cache: bool) -> Self {
-        let names = [vault.cache_name("words"), vault.cache_name("words-recent")];
+        let tiers = vault.tiers("words");
         let keys = vault
             .notes
             .iter()
             .enumerate()
             .map(|(at, note)| (build::key(&note.path, note.card.hash), at as u32));
         let mut missing: HashMap<u64, u32> = keys.collect();
-        let load = |name: &String, missing: &mut HashMap<u64, u32>| {
-            let pack = vault.cache.load(name).filter(|_| trust_cache)?;
+        let load = |tier: Tier, missing: &mut HashMap<u64, u32>| {
+            let pack = tiers.load(tier).filter(|_| trust_cache)?;
             let docs: Docs = postcard::from_bytes(pack.section(0)?).ok()?;
             let live =
                 docs.keys.iter().map(|key| missing.remove(&u64::from_le_bytes(*key))).collect();
             Some(Segment { pack, docs, live })
         };
-        let base = load(&names[0], &mut missing);
+        let base = load(Tier::Base, &mut missing);
         let stored = base.as_ref().map_or(0, |base| base.live.len());
         let mut fresh: Vec<u32> = missing.values().copied().collect();
         fresh.sort_unstable();
 
-        let segments: Vec<Segment> =
-            if should_rebuild(stored, vault.notes.len() - fresh.len(), fresh.len()) {
-                vault.cache.remove(&names[1]);
-                vec![Segment::build(vault, &names[0], (0..vault.notes.len() as u32).collect())]
-            } else if fresh.is_empty() {
-                base.into_iter().collect()
-            } else {
-                // A few edits are indexed anew on each run, which is quicker than writing a segment.
-                let recent = load(&names[1], &mut missing);
-                let mut newest: Vec<u32> = missing.values().copied().collect();
-                newest.sort_unstable();
-                match recent {
-                    Some(recent) if newest.len() <= 8 => {
-                        let newest =
-                            Segment::of(build::segment(vault, &pick(vault, &newest)), newest);
-                        base.into_iter().chain([recent, newest]).collect()
-                    }
-                    _ => {
-                        base.into_iter().chain([Segment::build(vault, &names[1], fresh)]).collect()
-                    }
+        let coverage =
+            Coverage { stored, live: vault.notes.len() - fresh.len(), fresh: fresh.len() };
+        let segments: Vec<Segment> = if coverage.tier_to_write() == Tier::Base {
+            vec![Segment::build(vault, &tiers, Tier::Base, (0..vault.notes.len() as u32).collect())]
+        } else if fresh.is_empty() {
+            base.into_iter().collect()
+        } else {
+            // A few edits are indexed anew on each run, which is quicker than writing a segment.
+            let recent = load(Tier::Recent, &mut missing);
+            let mut newest: Vec<u32> = missing.values().copied().collect();
+            newest.sort_unstable();
+            match recent {
+                Some(recent) if newest.len() <= 8 => {
+                    let newest = Segment::of(build::segment(vault, &pick(vault, &newest)), newest);
+                    base.into_iter().chain([recent, newest]).collect()
                 }
-            };
+                _ => base
+                    .into_iter()
+                    .chain([Segment::build(vault, &tiers, Tier::Recent, fresh)])
+                    .collect(),
+            }
+        };
         let mut homes = vec![(0, 0); vault.notes.len()];
         for (which, segment) in segments.iter().enumerate() {
             for (doc, note) in
@@ -140,9 +147,9 @@ impl Index {
 }
 
 impl Segment {
-    fn build(vault: &Vault, name: &str, notes: Vec<u32>) -> Self {
+    fn build(vault: &Vault, tiers: &Tiers, tier: Tier, notes: Vec<u32>) -> Self {
         let sections = build::segment(vault, &pick(vault, &notes));
-        vault.cache.save(name, &sections);
+        tiers.save(tier, &sections);
         Self::of(sections, notes)
     }
 

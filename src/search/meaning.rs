@@ -15,7 +15,8 @@ use super::passage::{body_start, paragraphs};
 use crate::embedding::Encoder;
 use crate::error::Result;
 use crate::note::visible;
-use crate::store::cache::{Sections, should_rebuild};
+use crate::store::cache::Sections;
+use crate::store::tiers::{Coverage, Tier, Tiers};
 use crate::vault::{Entry, Vault};
 
 /// A paragraph shorter than this many bytes is embedded together with the next.
@@ -35,10 +36,9 @@ pub(super) fn blend(
     by_words: Vec<Hit>,
     wanted: &(dyn Fn(&Entry) -> bool + Sync),
 ) -> Result<Vec<Hit>> {
-    let name = vault.cache_name(&format!("meaning-{:016x}", encoder.fingerprint()));
-    let names = [name.clone(), name + "-recent"];
-    let packs = names.each_ref().map(|name| vault.cache.load(name));
-    let vectors = vectors(vault, encoder, &names, &packs)?;
+    let tiers = vault.tiers(&format!("meaning-{:016x}", encoder.fingerprint()));
+    let packs = [Tier::Base, Tier::Recent].map(|tier| tiers.load(tier));
+    let vectors = vectors(vault, encoder, &tiers, &packs)?;
     let (scale, question) = quantise(&encoder.embed(query)?);
     let nearest = |(at, note): (usize, &Entry)| {
         let passages = vectors
@@ -94,7 +94,7 @@ type Vectors<'a> = HashMap<u64, Cow<'a, [u8]>>;
 fn vectors<'a>(
     vault: &Vault,
     encoder: &Encoder,
-    names: &[String; 2],
+    tiers: &Tiers,
     packs: &'a [Option<Sections>; 2],
 ) -> Result<Vectors<'a>> {
     let [base, recent] =
@@ -123,8 +123,12 @@ fn vectors<'a>(
     let mut saved = Instant::now();
     let mut done = 0;
     for notes in missing.chunks(8) {
+        let read = |note: &&Entry| {
+            let bytes = vault.bytes(&note.path)?;
+            Ok(passages(note, &vault.indexable(&note.path, &bytes)))
+        };
         let texts: Vec<Vec<(u64, usize, String)>> =
-            notes.iter().map(|note| passages(note, &vault.skim(note))).collect();
+            notes.iter().map(read).collect::<Result<_>>()?;
         let new: HashMap<u64, &String> = texts
             .iter()
             .flatten()
@@ -146,14 +150,15 @@ fn vectors<'a>(
         vault.context.env.progress("embedding notes", done as u64, missing.len() as u64);
         if done == missing.len() || saved.elapsed() > SAVE_EVERY {
             let live = all.keys().filter(|hash| base.contains_key(hash)).count();
-            let whole = should_rebuild(base.len(), live, all.len() - live);
+            let tier =
+                Coverage { stored: base.len(), live, fresh: all.len() - live }.tier_to_write();
             let (hashes, mut sections): (Vec<[u8; 8]>, Vec<&[u8]>) = all
                 .iter()
-                .filter(|(hash, _)| whole || !base.contains_key(hash))
+                .filter(|(hash, _)| tier == Tier::Base || !base.contains_key(hash))
                 .map(|(hash, passages)| (hash.to_le_bytes(), &**passages))
                 .unzip();
             sections.insert(0, hashes.as_flattened());
-            vault.cache.save(&names[usize::from(!whole)], &sections);
+            tiers.save(tier, &sections);
             saved = Instant::now();
         }
     }

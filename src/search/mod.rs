@@ -1,4 +1,5 @@
-//! Finds notes: by ranked words, by likeness, by pattern and by meaning.
+//! Finds notes: by ranked words, by likeness, by pattern and by meaning. [`Search::run`] is a row
+//! of stages, each of which takes the hits of the one before, and leaves the best first.
 
 mod build;
 mod index;
@@ -7,6 +8,7 @@ mod passage;
 mod postings;
 mod rank;
 mod snippet;
+mod stages;
 pub mod strength;
 mod terms;
 pub mod usage;
@@ -17,17 +19,10 @@ use rayon::prelude::*;
 use regex::Regex;
 pub use snippet::Snippet;
 
-use self::index::Index;
-use crate::error::Result;
-use crate::note::visible;
-use crate::text::words;
+use self::stages::Stages;
+use crate::error::{At, Result};
+use crate::note::Lines;
 use crate::vault::{Entry, Vault};
-
-/// Nudges reorder only this many of the best hits, or the limit if that is larger.
-const SHORTLIST: usize = 200;
-
-/// The index has no word positions, so this many of the best hits are read for them.
-const READ_CLOSELY: usize = 12;
 
 pub enum Asked<'a> {
     /// Words, of which those in quotes must match as a phrase.
@@ -76,82 +71,28 @@ pub struct Found<'a> {
 
 impl Search<'_> {
     pub fn run<'v>(&self, vault: &'v Vault) -> Result<Found<'v>> {
-        let (text, phrases) = match self.asked {
+        let text = match self.asked {
             Asked::Pattern(pattern) => return Ok(self.scan(vault, pattern)),
-            Asked::Words(text) => (text, terms::phrases(text)),
-            Asked::Prose(text) | Asked::Like(text) => (text, Vec::new()),
+            Asked::Words(text) | Asked::Prose(text) | Asked::Like(text) => text,
         };
-        if words::words(text).next().is_none() {
-            return Ok(Found::default());
-        }
-        let (terms, mut hits) = Index::with(vault, |index| {
-            let terms = match self.asked {
-                Asked::Like(_) => terms::terms_like(index, &visible(text))?,
-                _ => terms::terms_of(
-                    index,
-                    text,
-                    matches!(self.asked, Asked::Words(_)) && phrases.is_empty(),
-                )?,
-            };
-            let hits = rank::score(index, &terms, |at| (self.wanted)(&vault.notes[at]));
-            Ok((terms, hits))
-        });
-        let order = |hits: &mut [Hit]| {
-            hits.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.note.cmp(&b.note)))
-        };
-        order(&mut hits);
-        let weights: Vec<(&str, f32)> =
-            terms.found.iter().map(|term| (term.text.as_str(), term.weight)).collect();
-        if weights.len() > 1 && matches!(self.asked, Asked::Words(_)) {
-            hits.par_iter_mut().take(READ_CLOSELY).for_each(|hit| {
-                hit.score +=
-                    rank::closeness(&visible(&vault.skim(&vault.notes[hit.note])), &weights)
-            });
-        }
-        if let Some((encoder, share)) = self.meaning {
-            hits = meaning::blend(vault, encoder, share, text, hits, self.wanted)?;
-        }
-        order(&mut hits);
-        let most = self.limit.max(SHORTLIST);
-        if !phrases.is_empty() {
-            let holds_phrases = |hit: &&Hit| {
-                let note = &vault.notes[hit.note];
-                let text = terms::spaced_words(&visible(
-                    &[note.title(), "\n", &vault.skim(note)].concat(),
-                ));
-                phrases.iter().all(|phrase| text.contains(phrase))
-            };
-            let checked = hits.chunks(256).flat_map(|some| {
-                some.par_iter().filter(holds_phrases).cloned().collect::<Vec<_>>()
-            });
-            hits = checked.take(most).collect();
-        }
-        hits.truncate(most);
-        rank::nudge_by_links(vault, &mut hits);
-        hits.iter_mut().for_each(|hit| hit.score *= (self.boost)(&vault.notes[hit.note]));
-        order(&mut hits);
-        hits.truncate(self.limit);
-
-        let show = |hit: &Hit| {
-            let note = &vault.notes[hit.note];
-            let snippet =
-                snippet::of_words(note, &vault.skim(note), hit.paragraphs.clone(), &weights);
-            Match { note, score: hit.score, coverage: hit.coverage, snippet }
-        };
-        let matches: Vec<Match> = hits.par_iter().map(show).collect();
-        let guessed = terms
-            .found
-            .iter()
-            .filter_map(|term| Some((term.instead_of.clone()?, as_written(&term.text, &matches))));
-        Ok(Found { guesses: guessed.collect(), matches })
+        let mut stages = Stages::new(self, vault, text);
+        stages.retrieve()?;
+        stages.read_closely();
+        stages.blend_with_meaning()?;
+        stages.shortlist();
+        stages.boost();
+        Ok(stages.into_snippets())
     }
 
     /// Reads every note. Those with more matches come first.
     fn scan<'v>(&self, vault: &'v Vault, pattern: &Regex) -> Found<'v> {
         let look = |note: &'v Entry| {
-            let text = vault.skim(note);
+            let place = vault.absolute(&note.path);
+            let bytes = vault.or_warn(std::fs::read(&place).at("read", &place))?;
+            let text = vault.indexable(&note.path, &bytes);
             let mut found = pattern.find_iter(&text).filter(|found| !found.is_empty()).take(100);
-            let snippet = snippet::of_range(&text, found.next()?.range());
+            let line = Lines::new(&text).of(found.next()?.start());
+            let snippet = Snippet { line, ..Snippet::default() };
             Some(Match {
                 note,
                 score: 1.0 + (found.count() as f32).ln_1p(),
@@ -161,22 +102,18 @@ impl Search<'_> {
         };
         let mut matches: Vec<Match> =
             vault.notes.par_iter().filter(|note| (self.wanted)(note)).filter_map(look).collect();
-        matches.iter_mut().for_each(|found| found.score *= (self.boost)(found.note));
+        for found in &mut matches {
+            found.score *= (self.boost)(found.note);
+        }
         matches.sort_by(|a, b| {
             b.score.total_cmp(&a.score).then(b.note.created().cmp(&a.note.created()))
         });
         matches.truncate(self.limit);
+        // A note is found by its true text, so that a secret can be tracked down, and shown guarded.
+        for found in &mut matches {
+            let text = vault.or_warn(vault.guarded(&found.note.path)).unwrap_or_default();
+            found.snippet = snippet::of_pattern(&text, found.snippet.line, pattern);
+        }
         Found { matches, guesses: Vec::new() }
     }
-}
-
-/// A term as one of the snippets spells it, since a stem is no word.
-fn as_written(term: &str, matches: &[Match]) -> String {
-    let mut marked = matches
-        .iter()
-        .flat_map(|found| found.snippet.marks.iter().map(|mark| &found.snippet.text[mark.clone()]));
-    marked
-        .find(|word| crate::text::stem(&crate::text::fold(word)) == term)
-        .unwrap_or(term)
-        .to_lowercase()
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::note::Frontmatter;
+use crate::note::{Frontmatter, blocks, is_our_heading};
 use crate::vault::Entry;
 
 /// A list or a code block without blank lines is cut after this many bytes.
@@ -20,17 +20,15 @@ pub fn body_start(note: &Entry, text: &str) -> usize {
 
 pub fn paragraphs(text: &str, start: usize) -> Vec<Paragraph> {
     let mut found: Vec<Paragraph> = Vec::new();
-    let (mut at, mut open, mut fenced) = (start, false, false);
-    for line in text[start..].split_inclusive('\n') {
-        let span = at..at + line.len();
-        at = span.end;
-        let trimmed = line.trim();
-        fenced ^= crate::text::is_fence(trimmed);
-        let is_heading = !fenced && crate::text::is_heading(line);
+    let mut open = false;
+    for line in blocks::lines(&text[start..]) {
+        let span = start + line.span.start..start + line.span.end;
+        let trimmed = line.text.trim();
+        let is_heading = !line.is_fenced && crate::text::is_heading(line.text);
         match found.last_mut() {
             _ if trimmed.is_empty() => {}
             // Our own headings say nothing about the note.
-            _ if is_heading && is_bookkeeping(trimmed) => {}
+            _ if is_heading && trimmed.strip_prefix("## ").is_some_and(is_our_heading) => {}
             Some(last) if open && !is_heading && last.span.len() < LONGEST => {
                 last.span.end = span.end
             }
@@ -39,11 +37,4 @@ pub fn paragraphs(text: &str, start: usize) -> Vec<Paragraph> {
         open = !trimmed.is_empty() && !is_heading;
     }
     found
-}
-
-fn is_bookkeeping(heading: &str) -> bool {
-    use crate::note::{LINKED_NOTES, RELATED, SOURCES};
-    heading.strip_prefix("## ").is_some_and(|name| {
-        [RELATED, LINKED_NOTES, SOURCES].contains(&name) || name.starts_with("Update 2")
-    })
 }

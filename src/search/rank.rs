@@ -45,87 +45,136 @@ fn saturate(frequency: f32) -> f32 {
     frequency * (K1 + 1.0) / (frequency + K1)
 }
 
+/// One occurrence of one of the query's terms. They sort by note, with fields first and then
+/// paragraphs in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Mention {
+    note: u32,
+    slot: u32,
+    term: u32,
+}
+
+impl Mention {
+    fn paragraph(self) -> usize {
+        ((self.slot - BODY) / 2) as usize
+    }
+}
+
+/// How well a stretch of a note matches.
+#[derive(Clone, Copy)]
+struct Fit {
+    score: f32,
+    /// The weight of the terms that it has.
+    matched: f32,
+}
+
+/// Scores one note after another, with buffers that it keeps.
+struct Scorer<'a> {
+    terms: &'a Terms,
+    /// In words.
+    usual_note: f32,
+    usual_passage: f32,
+    /// For each term, its worth in the fields of the note at hand, and in the stretch at hand.
+    in_fields: Vec<f32>,
+    in_text: Vec<f32>,
+}
+
 /// A hit for every note that has one of the terms and is `wanted`, in no order.
 pub fn score(index: &Index, terms: &Terms, wanted: impl Fn(usize) -> bool) -> Vec<Hit> {
-    // Sorting these groups them by note, with fields first and then paragraphs in order.
-    let mut all: Vec<(u32, u32, u32)> = Vec::new();
-    for (which, term) in terms.found.iter().enumerate() {
-        all.extend(term.occurrences.iter().map(|at| (at.note, at.slot, which as u32)));
+    let mut all = Vec::new();
+    for (term, found) in (0..).zip(&terms.found) {
+        all.extend(found.occurrences.iter().map(|at| Mention {
+            note: at.note,
+            slot: at.slot,
+            term,
+        }));
     }
     all.sort_unstable();
-    let (mut words, mut paragraphs) = (0, 0);
-    for lengths in (0..index.notes() as u32).map(|note| &index.lengths(note)[1..]) {
-        words += sum(lengths);
-        paragraphs += lengths.iter().filter(|length| **length > 0).count();
-    }
-    let usual_note = (words as f32 / index.notes() as f32).max(1.0);
-    let usual_passage =
-        (WINDOW as f32 * words as f32 / paragraphs.max(1) as f32).clamp(1.0, usual_note);
+    let mut scorer = Scorer::new(index, terms);
+    let notes =
+        all.chunk_by(|a, b| a.note == b.note).filter(|found| wanted(found[0].note as usize));
+    notes.filter_map(|found| scorer.hit(found, index.lengths(found[0].note))).collect()
+}
 
-    let (mut fields, mut counts) = (vec![0.0; terms.found.len()], vec![0.0; terms.found.len()]);
-    let mut hits = Vec::new();
-    for found in all.chunk_by(|a, b| a.0 == b.0).filter(|found| wanted(found[0].0 as usize)) {
-        let Some((title_length, lengths)) = index.lengths(found[0].0).split_first() else {
-            continue;
-        };
-        let (in_fields, in_body) =
-            found.split_at(found.partition_point(|(_, slot, _)| *slot < BODY));
-        fields.fill(0.0);
-        in_fields.iter().for_each(|&(_, slot, term)| fields[term as usize] += worth(slot));
-        let mut bm25 = |part: &[(u32, u32, u32)], length: usize, usual: f32| {
-            counts.fill(0.0);
-            part.iter().for_each(|&(_, slot, term)| counts[term as usize] += worth(slot));
-            let norm = 1.0 - B + B * length as f32 / usual;
-            let each = terms.found.iter().zip(fields.iter().zip(&counts));
-            let matched = each
-                .clone()
-                .filter(|(_, (field, count))| **field + **count > 0.0)
-                .map(|(term, _)| term.weight);
-            (
-                each.map(|(term, (field, count))| term.weight * saturate(field + count / norm))
-                    .sum::<f32>(),
-                matched.sum::<f32>(),
-            )
-        };
-        let (whole, _) = bm25(in_body, sum(lengths), usual_note);
-        let paragraph = |slot: u32| ((slot - BODY) / 2) as usize;
-        let mut best = (bm25(&[], 0, usual_passage), 0);
-        let mut next = 0;
-        for at in in_body.iter().map(|(_, slot, _)| paragraph(*slot)) {
-            let last = at.min(lengths.len().saturating_sub(WINDOW));
-            for start in next.max(at.saturating_sub(WINDOW - 1))..=last {
-                let end = (start + WINDOW).min(lengths.len());
-                let inside =
-                    |limit: usize| in_body.partition_point(|(_, slot, _)| paragraph(*slot) < limit);
-                let passage = bm25(
-                    &in_body[inside(start)..inside(end)],
-                    sum(&lengths[start..end]),
-                    usual_passage,
-                );
-                if passage.0 > best.0.0 {
-                    best = (passage, start);
-                }
-            }
-            next = next.max(last + 1);
+impl<'a> Scorer<'a> {
+    fn new(index: &Index, terms: &'a Terms) -> Self {
+        let (mut words, mut paragraphs) = (0, 0);
+        for lengths in (0..index.notes() as u32).map(|note| &index.lengths(note)[1..]) {
+            words += sum(lengths);
+            paragraphs += lengths.iter().filter(|length| **length > 0).count();
         }
-        let in_title = in_fields
-            .chunk_by(|a, b| a == b)
-            .map(|same| same[0])
-            .filter(|(_, slot, _)| *slot == TITLE);
+        let usual_note = (words as f32 / index.notes() as f32).max(1.0);
+        let usual_passage =
+            (WINDOW as f32 * words as f32 / paragraphs.max(1) as f32).clamp(1.0, usual_note);
+        let zeros = vec![0.0; terms.found.len()];
+        Self { terms, usual_note, usual_passage, in_fields: zeros.clone(), in_text: zeros }
+    }
+
+    /// `found` are the mentions in one note, and `lengths` those of its title and its paragraphs.
+    fn hit(&mut self, found: &[Mention], lengths: &[u16]) -> Option<Hit> {
+        let (title_length, lengths) = lengths.split_first()?;
+        let (in_fields, in_body) = found.split_at(found.partition_point(|at| at.slot < BODY));
+        tally(&mut self.in_fields, in_fields);
+        let whole = self.bm25(in_body, sum(lengths), self.usual_note);
+        let (passage, start) = self.best_passage(in_body, lengths);
+
+        let distinct = in_fields.chunk_by(|a, b| a == b).map(|same| same[0]);
+        let in_title = distinct.filter(|at| at.slot == TITLE);
         let covered =
             (in_title.clone().count() as f32 / f32::from(*title_length).max(1.0)).min(1.0);
-        let titled: f32 = in_title.map(|(.., term)| terms.found[term as usize].weight).sum();
-        let ((passage, matched), start) = best;
-        hits.push(Hit {
-            note: found[0].0 as usize,
-            score: (1.0 - PASSAGE_SHARE) * whole
-                + PASSAGE_SHARE * passage
+        let titled: f32 = in_title.map(|at| self.terms.found[at.term as usize].weight).sum();
+        Some(Hit {
+            note: found[0].note as usize,
+            score: (1.0 - PASSAGE_SHARE) * whole.score
+                + PASSAGE_SHARE * passage.score
                 + TITLE_BONUS * titled * covered,
-            coverage: (matched / terms.total).min(1.0),
+            coverage: (passage.matched / self.terms.total).min(1.0),
             paragraphs: start..start + WINDOW,
-        });
+        })
     }
-    hits
+
+    /// The best window of paragraphs, and its first paragraph.
+    fn best_passage(&mut self, in_body: &[Mention], lengths: &[u16]) -> (Fit, usize) {
+        let (mut best, mut best_start) = (self.bm25(&[], 0, self.usual_passage), 0);
+        let before = |paragraph: usize| in_body.partition_point(|at| at.paragraph() < paragraph);
+        let mut untried = 0;
+        for paragraph in in_body.iter().map(|at| at.paragraph()) {
+            let last = paragraph.min(lengths.len().saturating_sub(WINDOW));
+            for start in untried.max(paragraph.saturating_sub(WINDOW - 1))..=last {
+                let end = (start + WINDOW).min(lengths.len());
+                let inside = &in_body[before(start)..before(end)];
+                let passage = self.bm25(inside, sum(&lengths[start..end]), self.usual_passage);
+                if passage.score > best.score {
+                    (best, best_start) = (passage, start);
+                }
+            }
+            untried = untried.max(last + 1);
+        }
+        (best, best_start)
+    }
+
+    /// Of a stretch of `length` words, where the usual one has `usual`, together with the note's fields.
+    fn bm25(&mut self, mentions: &[Mention], length: usize, usual: f32) -> Fit {
+        tally(&mut self.in_text, mentions);
+        let norm = 1.0 - B + B * length as f32 / usual;
+        let mut fit = Fit { score: 0.0, matched: 0.0 };
+        for (at, term) in self.terms.found.iter().enumerate() {
+            let frequency = self.in_fields[at] + self.in_text[at] / norm;
+            if frequency > 0.0 {
+                fit.score += term.weight * saturate(frequency);
+                fit.matched += term.weight;
+            }
+        }
+        fit
+    }
+}
+
+/// Sets `worths` to what `mentions` are worth for each term.
+fn tally(worths: &mut [f32], mentions: &[Mention]) {
+    worths.fill(0.0);
+    for mention in mentions {
+        worths[mention.term as usize] += worth(mention.slot);
+    }
 }
 
 fn sum(lengths: &[u16]) -> usize {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use regex::Regex;
+
 use super::passage::{body_start, paragraphs};
 use crate::note::{Lines, visible};
 use crate::text::one_line;
@@ -32,7 +34,7 @@ pub fn of_words(note: &Entry, text: &str, passage: Range<usize>, weights: &Weigh
         .zip(chosen.last())
         .map_or(0..0, |(first, last)| first.span.start..last.span.end);
     let best_in = |span: Range<usize>| {
-        let (mut at, mut best) = (span.start, (0.0, span.start));
+        let (mut at, mut best, mut best_worth) = (span.start, None, 0.0);
         for line in text[span].split_inclusive('\n') {
             let mut matched: Vec<usize> =
                 matches(&visible(line), weights).into_iter().map(|(_, which)| which).collect();
@@ -41,12 +43,12 @@ pub fn of_words(note: &Entry, text: &str, passage: Range<usize>, weights: &Weigh
             // The title is shown anyway, so any line of the text that matches is worth more.
             let share = if line.starts_with("# ") { 0.01 } else { 1.0 };
             let worth = share * matched.iter().map(|&which| weights[which].1).sum::<f32>();
-            if worth > best.0 {
-                best = (worth, at);
+            if worth > best_worth {
+                (best, best_worth) = (Some(at), worth);
             }
             at += line.len();
         }
-        (best.0 > 0.0).then_some(best.1)
+        best
     };
     let first_text = chosen
         .iter()
@@ -79,12 +81,15 @@ pub fn of_words(note: &Entry, text: &str, passage: Range<usize>, weights: &Weigh
     cut(Lines::new(text).of(start), shown, rarest, found.into_iter().map(|(range, _)| range))
 }
 
-/// The line around a match of a pattern.
-pub fn of_range(text: &str, found: Range<usize>) -> Snippet {
-    let start = text[..found.start].rfind('\n').map_or(0, |at| at + 1);
+/// The line of this number, around its match of `pattern`. Redaction may have taken the match away.
+pub fn of_pattern(text: &str, number: usize, pattern: &Regex) -> Snippet {
+    let start: usize = text.split_inclusive('\n').take(number - 1).map(str::len).sum();
     let line = text[start..].lines().next().unwrap_or_default().replace('\t', " ");
-    let mark = (found.start - start).min(line.len())..(found.end - start).min(line.len());
-    cut(Lines::new(text).of(start), &line, mark.start, std::iter::once(mark))
+    let found = pattern.find_iter(&text[start..]).find(|found| !found.is_empty());
+    let mark = found
+        .filter(|found| found.start() < line.len())
+        .map(|found| found.start()..found.end().min(line.len()));
+    cut(number, &line, mark.as_ref().map_or(0, |mark| mark.start), mark.into_iter())
 }
 
 /// Each matching word, with the position of its term in `weights`.

@@ -77,7 +77,7 @@ impl<'a> Strengths<'a> {
     pub fn is_mergeable(&self, note: &Entry) -> bool {
         self.is_movable(note)
             && !note.card.standing.is_hidden(self.now)
-            && note.card.kind != Some(Kind::Checkpoint)
+            && note.kind() != Some(Kind::Checkpoint)
     }
 
     pub fn is_candidate(&self, note: &Entry, threshold: f64) -> bool {
@@ -87,5 +87,5 @@ impl<'a> Strengths<'a> {
 
 /// Whether it is a decision or a lesson that no hook captured.
 pub fn is_deliberate(note: &Entry) -> bool {
-    matches!(note.card.kind, Some(Kind::Decision | Kind::Lesson)) && !note.card.standing.automatic
+    matches!(note.kind(), Some(Kind::Decision | Kind::Lesson)) && !note.card.standing.automatic
 }

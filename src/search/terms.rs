@@ -3,7 +3,7 @@
 use super::build::day_term;
 use super::index::{Damaged, Index, Occurrence, note_count};
 use crate::text::words::{TermKind, terms, words};
-use crate::text::{fold, is_common_word, is_unspaced, is_word_char};
+use crate::text::{fold, is_common_word, is_unspaced};
 
 /// More terms than this come from pasted text. The rarest are kept.
 const MOST_TERMS: usize = 64;
@@ -26,6 +26,13 @@ pub struct Terms {
     pub total: f32,
 }
 
+impl Terms {
+    /// Each term with its weight.
+    pub fn weights(&self) -> Vec<(&str, f32)> {
+        self.found.iter().map(|term| (term.text.as_str(), term.weight)).collect()
+    }
+}
+
 /// The folded words of each `"quoted phrase"`. A quote without a partner is punctuation.
 pub fn phrases(query: &str) -> Vec<String> {
     let parts: Vec<&str> = query.split(['"', '“', '”']).collect();
@@ -36,14 +43,10 @@ pub fn phrases(query: &str) -> Vec<String> {
 /// The folded words of `text`, with a space on both sides of each.
 pub fn spaced_words(text: &str) -> String {
     let mut spaced = String::from(" ");
-    for c in fold(text).chars() {
-        if (is_unspaced(c) || !is_word_char(c)) && !spaced.ends_with(' ') {
-            spaced.push(' ');
-        }
-        spaced
-            .extend(is_word_char(c).then_some(c).into_iter().chain(is_unspaced(c).then_some(' ')));
+    for word in crate::text::words::bare(&fold(text)) {
+        spaced.extend([word, " "]);
     }
-    if spaced.ends_with(' ') { spaced } else { spaced + " " }
+    spaced
 }
 
 /// The terms of `query`. With `guess`, a word that no note has falls back to one that is like it.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use crate::config::Context;
 use crate::store::{self, file};
 use crate::text::date::DAY;
+use crate::vault_path::VaultPath;
 
 /// A path's hash, its number of days, the last of them, and the one before. Rows are sorted.
 type Row = [u8; 20];
@@ -31,11 +32,11 @@ impl Usage {
     }
 
     /// Whether the note was ever shown, today included.
-    pub fn has(&self, path: &str) -> bool {
+    pub fn has(&self, path: &VaultPath) -> bool {
         self.find(path).is_ok()
     }
 
-    pub fn of(&self, path: &str) -> Uses {
+    pub fn of(&self, path: &VaultPath) -> Uses {
         let [days, last, before] = self.find(path).map_or([0; 3], |at| numbers(&self.rows()[at]));
         let (days, last) =
             if last < self.today { (days, last) } else { (days.saturating_sub(1), before) };
@@ -46,13 +47,13 @@ impl Usage {
         self.bytes.as_chunks().0
     }
 
-    fn find(&self, path: &str) -> Result<usize, usize> {
+    fn find(&self, path: &VaultPath) -> Result<usize, usize> {
         let key = key(path);
         self.rows().binary_search_by(|row| row[..key.len()].cmp(&key))
     }
 
     /// Returns whether this is the note's first use today.
-    fn count(&mut self, path: &str) -> bool {
+    fn count(&mut self, path: &VaultPath) -> bool {
         let found = self.find(path);
         let [days, last, _] = found.map_or([0; 3], |at| numbers(&self.rows()[at]));
         if found.is_ok() && last >= self.today {
@@ -67,13 +68,14 @@ impl Usage {
 }
 
 /// Notes that these notes were shown. Of two commands that do so at one moment, one may go uncounted.
-pub fn record(context: &Context, vault_paths: &[&str]) {
+pub fn record(context: &Context, vault_paths: &[&VaultPath]) {
     if context.flags.dry_run || vault_paths.is_empty() {
         return;
     }
     let mut usage = Usage::load(context);
-    if vault_paths.iter().filter(|path| usage.count(path)).count() > 0 {
-        let _ = file::replace_private(&place(context), &[&usage.bytes]);
+    let is_news = vault_paths.iter().filter(|path| usage.count(path)).count() > 0;
+    if is_news && let Err(cause) = file::replace_private(&place(context), &[&usage.bytes]) {
+        log::debug!("usage: the counts are not saved: {cause}");
     }
 }
 
@@ -81,7 +83,7 @@ fn place(context: &Context) -> PathBuf {
     context.env.state_dir.join("usage").join(store::folder_key(&context.scope.top))
 }
 
-fn key(path: &str) -> [u8; 8] {
+fn key(path: &VaultPath) -> [u8; 8] {
     store::hash(path.as_bytes()).to_be_bytes()
 }
 

@@ -18,6 +18,33 @@ pub struct Redacted<'a> {
     pub count: usize,
 }
 
+/// Text that may become a new note. Only redaction makes it, unless the user asks to keep secrets.
+pub struct Clean {
+    text: String,
+    keeps_secrets: bool,
+}
+
+impl Clean {
+    /// For `--keep-secrets`, and nothing else.
+    pub fn keeping_secrets(text: String) -> Self {
+        Self { text, keeps_secrets: true }
+    }
+
+    pub fn keeps_secrets(&self) -> bool {
+        self.keeps_secrets
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.text.into_bytes()
+    }
+}
+
+impl From<Redacted<'_>> for Clean {
+    fn from(redacted: Redacted) -> Self {
+        Self { text: redacted.text.into_owned(), keeps_secrets: false }
+    }
+}
+
 pub fn redact(text: &str) -> Redacted<'_> {
     let mut spans: Vec<Range<usize>> = Vec::new();
     token::find_private_keys(text, &mut spans);

@@ -12,7 +12,7 @@ use crate::env::Env;
 
 /// Hashed at build time from the sources whose results are cached.
 const MAGIC: &[u8] = concat!("agent-notes cache ", env!("CACHE_FORMAT")).as_bytes();
-/// The magic, the pack's id and its number of sections.
+/// The magic, the file's id and its number of sections.
 const HEADER: usize = MAGIC.len() + 16;
 /// A section's end and its checksum.
 const ROW: usize = 16;
@@ -50,8 +50,7 @@ impl Cache {
         if !place.join(ORIGIN).exists() {
             clear_orphans(place.parent().unwrap_or(place));
             let origin = file::real_path(&self.origin);
-            let _ =
-                file::replace_private(&place.join(ORIGIN), &[origin.to_string_lossy().as_bytes()]);
+            write(&place.join(ORIGIN), &[origin.to_string_lossy().as_bytes()]);
         }
         let id = sections.first().map_or(0, |first| super::hash(first.as_ref()));
         let mut head = [MAGIC, &id.to_le_bytes(), &(sections.len() as u64).to_le_bytes()].concat();
@@ -63,7 +62,7 @@ impl Cache {
         }
         let parts: Vec<&[u8]> =
             [head.as_slice()].into_iter().chain(sections.iter().map(AsRef::as_ref)).collect();
-        let _ = file::replace_private(&place.join(name), &parts);
+        write(&place.join(name), &parts);
         file::sweep_beside(&place.join(name));
     }
 
@@ -77,6 +76,14 @@ impl Cache {
         if let Some(place) = &self.place {
             let _ = fs::remove_file(place.join(name));
         }
+    }
+}
+
+/// A cache that cannot be written only costs time, and `doctor` reports its folder.
+fn write(place: &Path, parts: &[&[u8]]) {
+    match file::replace_private(place, parts) {
+        Ok(()) => log::debug!("cache: wrote {}", place.display()),
+        Err(cause) => log::debug!("cache: cannot write {}: {cause}", place.display()),
     }
 }
 
@@ -114,12 +121,6 @@ impl Sections {
         let section = map.get(start..usize::try_from(number(map, row)?).ok()?)?;
         (checksum(section, id, sections, index) == number(map, row + 8)?).then_some(section)
     }
-}
-
-/// Whether `fresh` entries beside a base of `stored`, of which `live` still count, call for a new base.
-/// Until then they go to a small second file, so that one edit does not rewrite the whole cache.
-pub fn should_rebuild(stored: usize, live: usize, fresh: usize) -> bool {
-    fresh + (stored - live) > (live / 16).min(2_000)
 }
 
 fn checksum(section: &[u8], id: u64, sections: usize, index: usize) -> u64 {

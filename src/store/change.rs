@@ -1,8 +1,11 @@
 //! What an operation wants done to a vault, as a value that can be shown, applied and reversed.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+
+use crate::vault_path::VaultPathBuf;
 
 #[derive(Clone, Debug)]
 pub enum Content {
@@ -23,25 +26,36 @@ pub enum Role {
     Derived,
 }
 
-/// Paths are vault paths. `old` is the hash that the file must still have.
+/// `old` is the hash that the file must still have.
 #[derive(Clone, Debug)]
 pub enum Change {
     /// With no `old`, the file must not exist.
     Write {
-        path: String,
+        path: VaultPathBuf,
         old: Option<u64>,
         content: Content,
         role: Role,
     },
     Move {
-        from: String,
-        to: String,
+        from: VaultPathBuf,
+        to: VaultPathBuf,
     },
     /// Moves the file to the vault's trash.
     Remove {
-        path: String,
+        path: VaultPathBuf,
         old: Option<u64>,
     },
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Write { path, old: None, .. } => write!(out, "create {path}"),
+            Self::Write { path, .. } => write!(out, "replace {path}"),
+            Self::Move { from, to } => write!(out, "move {from} to {to}"),
+            Self::Remove { path, .. } => write!(out, "remove {path}"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -49,9 +63,9 @@ pub struct ChangeSet {
     /// Applied in order.
     pub changes: Vec<Change>,
     /// Folders to make even if they stay empty.
-    pub folders: Vec<String>,
+    pub folders: Vec<VaultPathBuf>,
     /// Folders to remove if they end up empty, the outermost first.
-    pub spare_folders: Vec<String>,
+    pub spare_folders: Vec<VaultPathBuf>,
 }
 
 impl ChangeSet {
@@ -60,7 +74,8 @@ impl ChangeSet {
     }
 }
 
-/// A change once its content is on disk: what is recorded for recovery and for undo.
+/// A change once its content is on disk: what is recorded for recovery and for undo. Anyone may
+/// have edited such a record, so its paths are plain text, and are checked where they are used.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "lowercase")]
 pub enum Step {

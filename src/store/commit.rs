@@ -23,6 +23,7 @@ use crate::env::Env;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::platform;
 use crate::text::path;
+use crate::vault_path::VaultPathBuf;
 
 /// A vault that this process has locked.
 pub struct Store {
@@ -47,7 +48,7 @@ impl Store {
     /// Takes the lock, and finishes or rolls back what a killed process left half done.
     pub fn lock(env: &Env, scope: &Scope, patience: Duration) -> Result<Self> {
         let top = file::real_path(&scope.top);
-        let real_root = inside(&top, &path::within(&scope.top, &scope.root).unwrap_or_default())?;
+        let real_root = inside(&top, &scope.root_path())?;
         let private = |name: &str| own(&real_root, &path::join(PRIVATE, name));
         let lock = Lock::acquire(&private("lock")?, patience)?;
         let ignore = private(".gitignore")?;
@@ -87,7 +88,7 @@ impl Store {
         }
         let trash = path::join(&self.root, &self.pending.fresh_trash(env));
         // A file that a step moves is still under its old name.
-        let moved_from: HashMap<&String, &String> = set
+        let moved_from: HashMap<&VaultPathBuf, &VaultPathBuf> = set
             .changes
             .iter()
             .filter_map(|change| match change {
@@ -98,14 +99,19 @@ impl Store {
         let stage = |(index, change): (usize, &Change)| match change {
             Change::Write { path, old, content, role } => {
                 let source = moved_from.get(path).copied().filter(|_| old.is_some());
-                let like = fs::metadata(self.top.join(source.unwrap_or(path))).ok();
-                let new = self.fill_slot(index, content, like.as_ref(), &self.top.join(path))?;
-                Ok(Step::Write { path: path.clone(), old: *old, new, role: role.clone() })
+                let like = fs::metadata(source.unwrap_or(path).on_disk(&self.top)).ok();
+                let new =
+                    self.fill_slot(index, content, like.as_ref(), &path.on_disk(&self.top))?;
+                Ok(Step::Write { path: path.to_string(), old: *old, new, role: role.clone() })
             }
-            Change::Move { from, to } => Ok(Step::Move { from: from.clone(), to: to.clone() }),
-            Change::Remove { path, old } => {
-                Ok(Step::Remove { path: path.clone(), old: *old, trash: path::join(&trash, path) })
+            Change::Move { from, to } => {
+                Ok(Step::Move { from: from.to_string(), to: to.to_string() })
             }
+            Change::Remove { path, old } => Ok(Step::Remove {
+                path: path.to_string(),
+                old: *old,
+                trash: path::join(&trash, path),
+            }),
         };
         let tick = env.ticker("writing", set.changes.len());
         let steps: Vec<Step> = set
@@ -123,7 +129,7 @@ impl Store {
             | Step::Remove { trash: to, .. } => path::parent(to),
         });
         for mut folder in
-            homes.chain(set.folders.iter().map(String::as_str)).collect::<BTreeSet<_>>()
+            homes.chain(set.folders.iter().map(|folder| folder.as_str())).collect::<BTreeSet<_>>()
         {
             while !folder.is_empty() && !inside(&self.top, folder)?.is_dir() {
                 folders.insert(folder.to_owned());
@@ -133,7 +139,7 @@ impl Store {
         let plan = Steps {
             steps,
             folders: folders.into_iter().collect(),
-            spare_folders: set.spare_folders.clone(),
+            spare_folders: set.spare_folders.iter().map(ToString::to_string).collect(),
             root: self.root.clone(),
             receipt,
         };

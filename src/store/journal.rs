@@ -7,12 +7,12 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::change::Step;
-use super::pending::{Pending, Steps};
 use super::{Change, ChangeSet, Content, Role, file};
 use crate::config::{Context, Scope};
 use crate::env::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::decode;
+use crate::vault_path::VaultPath;
 
 const MAX_OPERATIONS: usize = 200;
 /// The newest operation is kept whatever its size.
@@ -62,7 +62,7 @@ impl Receipt {
     pub fn new(context: &Context, label: Option<&str>, undoes: Option<&Operation>) -> Self {
         let (env, scope) = (&context.env, &context.scope);
         let adds = label.map(|label| Operation {
-            id: Journal::of(env, scope).places().first().map_or(1, |(id, ..)| id + 1),
+            id: Journal::of(env, scope).places().first().map_or(1, |newest| newest.id + 1),
             seconds: env.now().as_second(),
             label: label.to_owned(),
             automatic: context.flags.automatic,
@@ -78,19 +78,27 @@ impl Receipt {
         }
     }
 
-    /// Brings the journal up to date. Doing so twice is harmless.
-    pub(super) fn enter(&self, env: &Env, plan: &Steps, pending: &Pending) -> io::Result<()> {
+    /// Brings the journal up to date. Doing so twice is harmless. `old_content` gives the file
+    /// that holds what a step replaced.
+    pub(super) fn enter(
+        &self,
+        env: &Env,
+        steps: &[Step],
+        folders: &[String],
+        old_content: &dyn Fn(usize) -> PathBuf,
+    ) -> io::Result<()> {
         // The receipt was read from the vault, so it must not be able to name a path.
         let is_key = self.project.bytes().all(|byte| byte.is_ascii_hexdigit());
         if !is_key || self.state != super::folder_key(&env.state_dir) {
             return Ok(());
         }
         let journal = Journal::at(env, &self.project);
-        self.undoes.into_iter().for_each(|id| journal.forget(id));
-        self.adds.iter().try_for_each(|operation| {
-            let (steps, folders) = (plan.steps.clone(), plan.folders.clone());
-            journal.record(&Operation { steps, folders, ..operation.clone() }, pending)
-        })
+        if let Some(id) = self.undoes {
+            journal.forget(id);
+        }
+        let Some(operation) = &self.adds else { return Ok(()) };
+        let (steps, folders) = (steps.to_vec(), folders.to_vec());
+        journal.record(&Operation { steps, folders, ..operation.clone() }, old_content)
     }
 }
 
@@ -103,10 +111,14 @@ impl Journal {
         Self { folder: env.state_dir.join("journal").join(key) }
     }
 
-    fn record(&self, operation: &Operation, pending: &Pending) -> io::Result<()> {
+    fn record(
+        &self,
+        operation: &Operation,
+        old_content: &dyn Fn(usize) -> PathBuf,
+    ) -> io::Result<()> {
         let Operation { id, steps, .. } = operation;
         let places = self.places();
-        if steps.iter().all(is_derived) || places.iter().any(|(known, ..)| known == id) {
+        if steps.iter().all(is_derived) || places.iter().any(|known| known.id == *id) {
             return Ok(());
         }
         let mut bytes = 0;
@@ -115,7 +127,7 @@ impl Journal {
         crate::platform::create_private_folder(&staged)?;
         for (index, step) in steps.iter().enumerate() {
             if matches!(step, Step::Write { old: Some(_), .. }) && !is_derived(step) {
-                bytes += fs::copy(pending.slot(index), staged.join(index.to_string()))?;
+                bytes += fs::copy(old_content(index), staged.join(index.to_string()))?;
             }
         }
         let json = serde_json::to_vec(operation)?;
@@ -123,10 +135,10 @@ impl Journal {
         bytes += json.len() as u64;
         // The size is in the name, so that keeping to the bound takes one listing.
         fs::rename(&staged, self.folder.join(format!("{id}-{bytes}")))?;
-        for (newer, (_, size, place)) in places.iter().enumerate() {
-            bytes += size;
+        for (newer, place) in places.iter().enumerate() {
+            bytes += place.bytes;
             if newer + 1 >= MAX_OPERATIONS || bytes > MAX_BYTES {
-                fs::remove_dir_all(place)?;
+                fs::remove_dir_all(&place.folder)?;
             }
         }
         Ok(())
@@ -134,9 +146,8 @@ impl Journal {
 
     /// The newest first.
     pub fn operations(&self) -> Vec<Operation> {
-        let read = |(.., place): (u64, u64, PathBuf)| {
-            serde_json::from_slice(&fs::read(place.join(RECORD)).ok()?).ok()
-        };
+        let read =
+            |place: OnDisk| serde_json::from_slice(&fs::read(place.folder.join(RECORD)).ok()?).ok();
         self.places().into_iter().filter_map(read).collect()
     }
 
@@ -159,7 +170,7 @@ impl Journal {
         };
         let rebased = |path: &str| {
             let absolute = operation.top.join(path);
-            crate::text::path::within(&file::real_path(&scope.top), &absolute)
+            VaultPath::within(&file::real_path(&scope.top), &absolute)
                 .ok_or_else(|| refuse(&absolute, "is outside the vault"))
         };
         let place = self.place(operation.id).unwrap_or_default();
@@ -218,22 +229,29 @@ impl Journal {
         Ok(ChangeSet { changes, folders: Vec::new(), spare_folders })
     }
 
-    /// The id, size and folder of each operation, the newest first.
-    fn places(&self) -> Vec<(u64, u64, PathBuf)> {
+    /// The newest first.
+    fn places(&self) -> Vec<OnDisk> {
         let parse = |entry: fs::DirEntry| {
             let name = entry.file_name();
             let (id, size) = name.to_str()?.split_once('-')?;
-            Some((id.parse().ok()?, size.parse().ok()?, entry.path()))
+            Some(OnDisk { id: id.parse().ok()?, bytes: size.parse().ok()?, folder: entry.path() })
         };
         let mut places: Vec<_> =
             fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(parse).collect();
-        places.sort_by(|a, b| b.cmp(a));
+        places.sort_by_key(|place| std::cmp::Reverse(place.id));
         places
     }
 
     fn place(&self, id: u64) -> Option<PathBuf> {
-        self.places().into_iter().find(|(known, ..)| *known == id).map(|(.., place)| place)
+        self.places().into_iter().find(|place| place.id == id).map(|place| place.folder)
     }
+}
+
+/// Where one operation is kept.
+struct OnDisk {
+    id: u64,
+    bytes: u64,
+    folder: PathBuf,
 }
 
 fn is_derived(step: &Step) -> bool {

@@ -1,5 +1,5 @@
-//! Files: walking them, changing them and caching what they hold. Nothing outside this module
-//! writes to a disk, and every change to a vault goes through [`Store::commit`].
+//! Files: walking them, changing them and caching what they hold. Every change to a note
+//! goes through [`Store::commit`]. Other files, such as settings and state, are replaced through [`file`].
 
 pub mod cache;
 mod change;
@@ -9,6 +9,7 @@ mod journal;
 mod lock;
 mod pending;
 mod place;
+pub mod tiers;
 mod walk;
 
 pub use change::{Change, ChangeSet, Content, Role};

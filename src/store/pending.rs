@@ -125,7 +125,9 @@ impl Pending {
     /// What follows a commit. The notes are safe by now, so a failure here is only a warning.
     pub fn finish(&self, env: &Env, top: &Path, plan: &Steps) {
         remove_empty(top, &plan.spare_folders);
-        if let Err(cause) = plan.receipt.enter(env, plan, self) {
+        if let Err(cause) =
+            plan.receipt.enter(env, &plan.steps, &plan.folders, &|index| self.slot(index))
+        {
             let state = env.state_dir.display();
             env.warn(format!("this cannot be undone: cannot write in {state}: {cause}"));
         }
@@ -175,7 +177,9 @@ impl Pending {
         self.rescue(env, plan, |_, new| Some(new))?;
         // The rollback stands even on a disk that refuses to sync.
         let folders: BTreeSet<&Path> = touched.iter().filter_map(|file| file.parent()).collect();
-        folders.into_iter().for_each(|folder| drop(platform::sync_folder(folder)));
+        for folder in folders {
+            let _ = platform::sync_folder(folder);
+        }
         remove_empty(top, &plan.folders);
         self.clear()
     }

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use crate::note::blocks;
+
 /// One side's replacement of some of the base's lines.
 #[derive(Clone)]
 struct Hunk<'a> {
@@ -145,12 +147,12 @@ fn both<'a>(first: &[&'a str], second: &[&'a str]) -> Vec<&'a str> {
     }
     let heading =
         |lines: &[&'a str]| lines.iter().copied().enumerate().find(|(_, line)| !is_blank(line));
-    let update = |heading: &'a str| heading.strip_prefix("## Update ");
+
     lines.extend(match (heading(sections), heading(other_sections)) {
-        (Some((at, one)), Some((other_at, other))) if one == other && update(one).is_none() => {
+        (Some((at, one)), Some((other_at, other))) if one == other && !is_update(one) => {
             [&sections[..=at], &both(&sections[at + 1..], &other_sections[other_at + 1..])].concat()
         }
-        (Some((_, one)), Some((_, other))) if update(other) < update(one) => {
+        (Some((_, one)), Some((_, other))) if comes_before(other, one) => {
             [other_sections, sections].concat()
         }
         _ => [sections, other_sections].concat(),
@@ -158,12 +160,22 @@ fn both<'a>(first: &[&'a str], second: &[&'a str]) -> Vec<&'a str> {
     lines
 }
 
+fn is_update(line: &str) -> bool {
+    line.strip_prefix("## ").is_some_and(crate::note::is_update_heading)
+}
+
+/// Updates come last. Headings that differ only in a date or a number go in its order.
+fn comes_before(line: &str, other: &str) -> bool {
+    let words = |line: &str| line.replace(|c: char| c.is_ascii_digit(), "");
+    if words(line) == words(other) { line < other } else { is_update(other) && !is_update(line) }
+}
+
 /// Cuts before the first section and the blank lines above it. Code is never cut.
 fn split<'a, 'b>(lines: &'b [&'a str]) -> (&'b [&'a str], &'b [&'a str]) {
-    let heading = lines
-        .iter()
-        .take_while(|line| !crate::text::is_fence(line))
-        .position(|it| it.starts_with("## "));
+    let text = lines.concat();
+    let heading = blocks::lines(&text)
+        .take_while(|line| !line.is_fenced)
+        .position(|line| line.text.starts_with("## "));
     lines.split_at(heading.map_or(lines.len(), |at| {
         lines[..at].iter().rposition(|line| !is_blank(line)).map_or(0, |last| last + 1)
     }))

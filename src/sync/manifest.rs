@@ -113,7 +113,7 @@ impl Share {
         let pin = joined.settings.pins.entry(directory.to_string_lossy().into()).or_default();
         pin.mode = Some(mode);
         // A wiki that lies in the vault root has no project folder to name.
-        if !(stays && mode == Mode::Wiki && own.folder == own.root) {
+        if !(stays && mode.traits().keeps_sources && own.folder == own.root) {
             pin.project = Some(if stays { own.project.name.clone() } else { manifest.project });
         }
         if context.flags.vault.is_some() {

@@ -205,6 +205,12 @@ impl Exchange<'_> {
         let repository = &self.repository;
         let mut plan =
             Sides { context, repository, base: &base, ours: &ours, theirs: &theirs }.plan()?;
+        log::debug!(
+            "sync: {} files come in, {} go out and {} conflict; first meeting: {is_first}",
+            plan.incoming.len(),
+            plan.outgoing.len(),
+            plan.conflicts.len()
+        );
         self.check_secrets(&plan)?;
         let skipped = std::mem::take(&mut plan.skipped).into_iter();
         self.report.skipped = skipped.map(|(name, reason)| NotShared { name, reason }).collect();

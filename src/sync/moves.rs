@@ -2,17 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::shared_folder::vault_path;
-use crate::config::Context;
 use crate::note::Note;
 use crate::text::decode;
 use crate::vault::without_archive;
 
 const TELLING_BYTES: usize = 200;
 
-/// The old and new vault paths of the moves in `changes`. `olds` has the bytes before each change.
+/// The old and new names of the moves in `changes`. `olds` has the bytes before each change.
 pub fn among(
-    context: &Context,
     changes: &BTreeMap<String, Option<Vec<u8>>>,
     olds: &[Option<Vec<u8>>],
 ) -> Vec<(String, String)> {
@@ -39,7 +36,7 @@ pub fn among(
         let own = marks(name, bytes).filter(|mark| departures.get(mark) == Some(&1));
         let alike = own.filter_map(|mark| arrivals.get(&mark));
         let to = alike.filter(|names| names.len() == 1).map(|names| names[0]).next()?;
-        Some((vault_path(context, name), vault_path(context, to)))
+        Some((name.clone(), to.clone()))
     };
     gone.into_iter().filter_map(moved).collect()
 }

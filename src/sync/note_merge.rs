@@ -5,12 +5,11 @@ use std::collections::HashSet;
 
 use super::line_merge::{self, pick};
 use crate::note::emit::Field;
-use crate::note::{Frontmatter, Note, Value};
+use crate::note::keys::Syncing;
+use crate::note::{Frontmatter, Note, Value, keys};
 use crate::text::date;
 
 const BOM: &str = "\u{feff}";
-/// Lists even where one side holds a single text.
-const LISTS: &[&str] = &["tags", "aliases", "sources"];
 
 /// Without a `base`, both sides added the file, and only notes with the same body are one note.
 pub fn note(base: Option<&[u8]>, ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
@@ -46,8 +45,8 @@ fn front(base: &str, ours: &str, theirs: &str) -> Option<String> {
     }
     let mut text = theirs.text.to_owned();
     let mut met = HashSet::new();
-    let keys = [ours, base].into_iter().flat_map(|note| &note.front.properties.0);
-    for (key, _) in keys.filter(|(key, _)| met.insert(key)) {
+    let changeable = [ours, base].into_iter().flat_map(|note| &note.front.properties.0);
+    for (key, _) in changeable.filter(|(key, _)| met.insert(key)) {
         let merged = Note::parse(&text);
         let wanted = pick(
             base.written_property(key),
@@ -65,17 +64,8 @@ fn front(base: &str, ours: &str, theirs: &str) -> Option<String> {
                     let items = line_merge::union(old, mine.items(), other.items());
                     merged.set_property(key, &Field::List(items)).ok()?
                 }
-                [_, Some(Value::Text(mine)), Some(Value::Text(other))] if is_stamp(key) => {
-                    let is_later = date::parse(mine)? > date::parse(other)?;
-                    if is_later == key.starts_with("created") {
-                        continue;
-                    }
-                    merged.copy_property(ours, key)?
-                }
-                // Adding up both sides would count twice when a killed sync merges again.
-                [_, Some(Value::Text(mine)), Some(Value::Text(other))] if is_tally(key) => {
-                    let is_higher = mine.parse::<i64>().ok()? > other.parse().ok()?;
-                    if is_higher == (key == "feedback_score") {
+                [_, Some(Value::Text(mine)), Some(Value::Text(other))] => {
+                    if !is_ours_kept(keys::policy(key).syncing, mine, other)? {
                         continue;
                     }
                     merged.copy_property(ours, key)?
@@ -90,19 +80,20 @@ fn front(base: &str, ours: &str, theirs: &str) -> Option<String> {
 fn is_list(key: &str, ours: &Value, theirs: &Value) -> bool {
     let sides = [ours, theirs];
     !sides.contains(&&Value::Nested)
-        && (LISTS.contains(&key) || sides.iter().any(|side| matches!(side, Value::List(_))))
+        && (keys::policy(key).syncing == Syncing::Unite
+            || sides.iter().any(|side| matches!(side, Value::List(_))))
 }
 
-/// The lower rating wins, and the higher count.
-fn is_tally(key: &str) -> bool {
-    ["feedback_score", "verifications", "times_said"].contains(&key)
-}
-
-/// A time that records an event. Two different `due` dates are a real disagreement.
-fn is_stamp(key: &str) -> bool {
-    key.ends_with("_at")
-        || key.starts_with("last_")
-        || ["created", "updated", "modified"].contains(&key)
+/// Which of two values stays. `None` is a conflict.
+fn is_ours_kept(syncing: Syncing, ours: &str, theirs: &str) -> Option<bool> {
+    let number = |text: &str| text.parse::<i64>().ok();
+    match syncing {
+        Syncing::EarliestTime => Some(date::parse(ours)? <= date::parse(theirs)?),
+        Syncing::LatestTime => Some(date::parse(ours)? > date::parse(theirs)?),
+        Syncing::LowestNumber => Some(number(ours)? <= number(theirs)?),
+        Syncing::HighestNumber => Some(number(ours)? > number(theirs)?),
+        Syncing::MustAgree | Syncing::Unite => None,
+    }
 }
 
 /// The words of the frontmatter that belong to no property.

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use crate::config::{Context, GLOBAL, Mode, Personal};
-use crate::note::{Frontmatter, Kind};
+use crate::config::{Context, GLOBAL, Personal};
+use crate::note::{Frontmatter, Kind, keys};
 use crate::secrets;
 use crate::text::{check_name, decode, fold_case, path, same_name};
+use crate::vault_path::VaultPath;
 
 pub const MAX_BYTES: u64 = 64 << 20;
 pub const TOO_LARGE: &str = "it is larger than 64 MB";
@@ -46,14 +47,16 @@ pub fn refusal(context: &Context, file: &str) -> Option<String> {
         return Some("its path is too long".into());
     }
     let name = fold_case(path::name(&plain));
-    let is_host_memory = context.scope.layout.mode == Mode::Local && name == "memory.md";
+    let is_host_memory = !context.scope.layout.has_project_folders() && name == "memory.md";
     (is_host_memory || HOST_FILES.split_whitespace().any(|known| known == name))
         .then(|| "a coding agent would take it for its instructions or settings".into())
 }
 
 /// Catalogs are regenerated on each machine.
 pub fn is_catalog(context: &Context, file: &str) -> bool {
-    ["", GLOBAL].iter().any(|base| same_name(&context.scope.layout.at(base).catalog(), file))
+    [VaultPath::TOP, &VaultPath::TOP.join(GLOBAL)]
+        .iter()
+        .any(|base| same_name(&context.scope.layout.at(base).catalog(), file))
 }
 
 /// Whether the folder that holds `file` keeps it on this machine.
@@ -84,8 +87,7 @@ pub fn excess(context: &Context, file: &str, bytes: &[u8]) -> Option<String> {
 }
 
 fn is_note(context: &Context, file: &str) -> bool {
-    path::is_markdown(file)
-        && !(context.scope.layout.mode == Mode::Wiki && file.starts_with("raw/"))
+    path::is_markdown(file) && !(context.scope.layout.keeps_sources() && file.starts_with("raw/"))
 }
 
 /// Whether a note's properties keep it on this machine.
@@ -106,7 +108,7 @@ pub fn is_personal_note(context: &Context, file: &str, bytes: &[u8]) -> bool {
             .collect(),
     };
     let by_type =
-        values("type").into_iter().filter_map(|name| match Kind::from_name(name.trim()) {
+        values(keys::TYPE).into_iter().filter_map(|name| match Kind::from_name(name.trim()) {
             Some(Kind::Session | Kind::Summary) => Some(Personal::Sessions),
             Some(Kind::Checkpoint) => Some(Personal::Checkpoints),
             Some(Kind::Thread) => Some(Personal::Threads),
@@ -114,7 +116,7 @@ pub fn is_personal_note(context: &Context, file: &str, bytes: &[u8]) -> bool {
             Some(Kind::Memory | Kind::Profile) => Some(Personal::People),
             _ => same_name(name.trim(), "person").then_some(Personal::People),
         });
-    let is_capture = values("auto").iter().any(|value| value.eq_ignore_ascii_case("true"));
+    let is_capture = values(keys::AUTO).iter().any(|value| value.eq_ignore_ascii_case("true"));
     by_type
         .chain(is_capture.then_some(Personal::Captures))
         .any(|kind| !context.settings.sync.share.contains(&kind))

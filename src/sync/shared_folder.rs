@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::note::Note;
 use crate::store::{self, Change, Content, Lock, Role, Store, Walk, file};
 use crate::text::{decode, fold_case, path};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::{Done, relink, transact};
 
 #[derive(Default)]
@@ -31,10 +32,10 @@ pub struct Folder {
 }
 
 /// The vault path of a path in the repository. `_global/` lies beside a project's folder.
-pub fn vault_path(context: &Context, file: &str) -> String {
+pub fn vault_path(context: &Context, file: &str) -> VaultPathBuf {
     match (path::below(file, GLOBAL), &context.scope.global) {
-        (Some(rest), Some(global)) => path::join(global, rest),
-        _ => path::join(&context.scope.layout.base, file),
+        (Some(rest), Some(global)) => global.join(rest),
+        _ => context.scope.layout.base.join(file),
     }
 }
 
@@ -44,7 +45,7 @@ pub fn place(context: &Context, file: &str) -> PathBuf {
 
 /// The log's path in the repository.
 pub fn log_path(context: &Context) -> Option<String> {
-    context.scope.layout.at("").log()
+    context.scope.layout.at(VaultPath::TOP).log().map(|log| log.to_string())
 }
 
 fn is_behind_symlink(context: &Context, file: &str) -> bool {
@@ -165,7 +166,10 @@ impl Folder {
                 }
                 olds.push(old);
             }
-            let moves = moves::among(context, changes, &olds);
+            let in_vault = |(from, to): (String, String)| {
+                (vault_path(context, &from), vault_path(context, &to))
+            };
+            let moves: Vec<_> = moves::among(changes, &olds).into_iter().map(in_vault).collect();
             // Removals come first: they may free a name that differs only in case.
             for (name, _) in changes.iter().filter(|(_, new)| new.is_none()) {
                 let old = self.hashes.get(name).copied();
@@ -175,12 +179,14 @@ impl Folder {
                 let path = vault_path(context, name);
                 match (old, new.clone()) {
                     (Some(old), Some(new)) => draft.replace(&path, old, new, Role::Note)?,
-                    (None, Some(new)) => draft.create(&path, Content::Bytes(new), Role::Note)?,
+                    (None, Some(new)) => {
+                        draft.place_file(&path, Content::Bytes(new), Role::Note)?
+                    }
                     (_, None) => {}
                 }
             }
             // The teammate who moved a note could not mend the links that stay on this machine.
-            let arrived: HashSet<String> =
+            let arrived: HashSet<VaultPathBuf> =
                 changes.keys().map(|it| vault_path(context, it)).collect();
             if let Err(error) = relink::follow(draft, &moves, &|file| arrived.contains(file)) {
                 context.env.warn(format!("a link to a moved note is not mended: {error}"));

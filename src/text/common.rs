@@ -64,6 +64,5 @@ pub fn is_common_word(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| EVERYDAY.split(' ').collect());
     is_stop_word(word)
         || WORDS.contains(word)
-        || word.strip_suffix('s').is_some_and(|singular| WORDS.contains(singular))
-        || word.strip_suffix("ies").is_some_and(|stem| WORDS.contains(format!("{stem}y").as_str()))
+        || super::plural::singulars(word).any(|singular| WORDS.contains(singular.as_str()))
 }

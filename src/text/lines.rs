@@ -1,4 +1,4 @@
-//! Lines and code fences, for text that is not parsed as a note.
+//! Single lines of markdown. Which of them are code is for `note::blocks` to say.
 
 /// A code fence that nothing in `text` can close.
 pub fn fence(text: &str) -> String {
@@ -8,11 +8,6 @@ pub fn fence(text: &str) -> String {
         (longest, next) = (longest.max(run), at + 1);
     }
     "`".repeat(longest.max(2) + 1)
-}
-
-pub fn is_fence(line: &str) -> bool {
-    let line = line.trim_start();
-    line.starts_with("```") || line.starts_with("~~~")
 }
 
 pub fn is_bullet(line: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Text without any knowledge of notes: folding, file names, encodings, dates and common words.
 
+pub mod budget;
 mod common;
 pub mod date;
 mod encoding;
@@ -7,6 +8,8 @@ mod json;
 mod lines;
 mod name;
 pub mod path;
+pub mod plural;
+mod sentences;
 mod spelling;
 pub mod words;
 
@@ -15,8 +18,9 @@ use std::borrow::Cow;
 pub use common::{is_common_word, is_stop_word};
 pub use encoding::{Encoding, decode};
 pub use json::json;
-pub use lines::{fence, is_bullet, is_fence, is_heading, line_start};
+pub use lines::{fence, is_bullet, is_heading, line_start};
 pub use name::{check_name, slug};
+pub use sentences::sentences;
 pub use spelling::{Speller, closest};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;

@@ -1,4 +1,4 @@
-//! Vault paths: relative to Obsidian's root, with `/` between the parts on every system.
+//! Text with `/` between its parts: a vault path, a link's target, or a file of a repository.
 
 use std::path::Path;
 
@@ -72,7 +72,7 @@ pub fn relative(mut folder: &str, path: &str) -> String {
     }
 }
 
-/// The vault path of `path`, if it lies at or below `root` and is Unicode.
+/// The way from `root` to `path`, if that lies at or below it and is Unicode.
 pub fn within(root: &Path, path: &Path) -> Option<String> {
     let parts: Option<Vec<&str>> =
         path.strip_prefix(root).ok()?.iter().map(|part| part.to_str()).collect();

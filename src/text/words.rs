@@ -1,4 +1,5 @@
-//! Cuts text into words, and a word into the terms under which it is indexed and searched.
+//! The one tokeniser. [`words`] cuts text into words, and all else here cuts those further: into
+//! the words that one would say, into bare letters and digits, or into the terms of the index.
 
 use std::ops::Range;
 
@@ -59,6 +60,57 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
         }
         (at > start).then_some(start..at)
     })
+}
+
+/// The [`words`] of `text`, cut at each character that `cuts`. In a script without spaces, each
+/// character stands alone.
+fn cut(text: &str, cuts: fn(char) -> bool) -> impl Iterator<Item = Range<usize>> {
+    let mut all = words(text);
+    let mut rest = 0..0;
+    std::iter::from_fn(move || {
+        loop {
+            let Some(first) = text[rest.clone()].chars().next() else {
+                rest = all.next()?;
+                continue;
+            };
+            let start = rest.start;
+            rest.start += first.len_utf8();
+            if cuts(first) || !is_word_char(first) {
+                continue;
+            }
+            if !is_unspaced(first) {
+                rest.start +=
+                    text[rest.clone()].find(|c| cuts(c) || is_unspaced(c)).unwrap_or(rest.len());
+            }
+            return Some(start..rest.start);
+        }
+    })
+}
+
+/// The words that one would say. `blue-green` is two; `user_id`, `3.11`, `5,000` and `C++` are one each.
+pub fn spoken(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut all = cut(text, |c| matches!(c, '-' | '/' | ':')).peekable();
+    std::iter::from_fn(move || {
+        let mut word = all.next()?;
+        while let Some(next) = all.next_if(|next| {
+            &text[word.end..next.start] == ","
+                && text[word.clone()].ends_with(char::is_numeric)
+                && text[next.clone()].starts_with(char::is_numeric)
+        }) {
+            word.end = next.end;
+        }
+        Some(word)
+    })
+}
+
+/// The runs of letters and digits, whatever joins them.
+pub fn bare(text: &str) -> impl Iterator<Item = &str> {
+    cut(text, |c| !is_word_char(c)).map(|span| &text[span])
+}
+
+/// The parts of a name: `order` and `Item` of `order_Item` or `orderItem`. `C++` keeps its marks.
+pub fn name_parts(name: &str) -> impl Iterator<Item = &str> {
+    cut(name, |c| !is_word_char(c) && !"+#".contains(c)).flat_map(|span| humps(&name[span]))
 }
 
 /// How many ASCII letters and digits `bytes` start with.

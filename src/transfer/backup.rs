@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{Catalog, Context, Mode};
 use crate::error::{Error, ErrorKind, Result};
-use crate::note::Note;
+use crate::note::{Note, keys};
 use crate::store::{Change, Content, Lock, Role, Store, Walk, file};
 use crate::text::{decode, path, same_name};
 use crate::vault::Vault;
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::{Done, transact};
 
 pub const MANIFEST: &str = ".agent-notes-backup.json";
@@ -56,7 +57,7 @@ pub struct Imported {
 /// Local mode has one memory for all projects, and so one backup.
 fn owner(context: &Context) -> &str {
     let is_shared =
-        context.scope.layout.mode == Mode::Local && context.scope.folder == context.scope.root;
+        !context.scope.layout.has_project_folders() && context.scope.folder == context.scope.root;
     if is_shared { "_local" } else { &context.scope.project.name }
 }
 
@@ -70,11 +71,16 @@ fn manifest(folder: &Path) -> Option<Manifest> {
 
 /// The files of a backup, without symlinks, which could lead anywhere, and without other backups in it.
 fn files_in(context: &Context, folder: &Path) -> Vec<String> {
-    let skip =
-        |inner: &str| folder.join(inner).join(MANIFEST).exists() || folder.join(inner).is_symlink();
-    let (found, troubles) = Walk { top: folder, stamps: false, skip: &skip }.run("");
+    let skip = |inner: &VaultPath| {
+        inner.on_disk(folder).join(MANIFEST).exists() || inner.on_disk(folder).is_symlink()
+    };
+    let (found, troubles) = Walk { top: folder, stamps: false, skip: &skip }.run(VaultPath::TOP);
     troubles.iter().for_each(|trouble| context.env.warn(trouble));
-    found.into_iter().map(|file| file.path).filter(|file| !folder.join(file).is_symlink()).collect()
+    found
+        .into_iter()
+        .map(|file| file.path.to_string())
+        .filter(|file| !folder.join(file).is_symlink())
+        .collect()
 }
 
 pub fn export(context: &Context, to: Option<&Path>) -> Result<Exported> {
@@ -97,12 +103,14 @@ pub fn export(context: &Context, to: Option<&Path>) -> Result<Exported> {
         {
             return refuse("is not empty, and is not a backup of ours".into());
         }
-        Some(manifest) => manifest.stranger(context).into_iter().for_each(|other| {
-            env.warn(format!(
-                "this takes the place of the backup of {}, whose files go to {REPLACED}/ there",
-                other.display()
-            ));
-        }),
+        Some(manifest) => {
+            if let Some(other) = manifest.stranger(context) {
+                env.warn(format!(
+                    "this takes the place of the backup of {}, whose files go to {REPLACED}/ there",
+                    other.display()
+                ));
+            }
+        }
         None => {}
     }
     // The lock keeps the copy of one moment. A read-only vault cannot be locked, and has no writers.
@@ -114,7 +122,7 @@ pub fn export(context: &Context, to: Option<&Path>) -> Result<Exported> {
     let vault = Vault::open(context)?;
     let files: BTreeSet<&str> = vault
         .paths()
-        .filter(|file| !vault.is_global(file) || scope.layout.mode == Mode::Local)
+        .filter(|file| !vault.is_global(file) || !scope.layout.has_project_folders())
         .filter_map(|file| path::below(file, &scope.layout.base))
         .collect();
     if vault.own_notes().next().is_none() && files.iter().all(|file| Catalog::may_be_named(file)) {
@@ -181,9 +189,10 @@ pub fn import(context: &Context, from: Option<&Path>, replace: bool) -> Result<D
     }
     transact(context, Some("import"), |draft| {
         let base = &draft.context.scope.layout.base;
-        let arriving: Vec<String> = files.iter().map(|file| path::join(base, file)).collect();
-        let is_new = |file: &&str| !draft.exists(file) && !Catalog::may_be_named(file);
-        let arriving: Vec<&str> = arriving.iter().map(String::as_str).filter(is_new).collect();
+        let arriving: Vec<VaultPathBuf> = files.iter().map(|file| base.join(file)).collect();
+        let is_new = |file: &&VaultPath| !draft.exists(file) && !Catalog::may_be_named(file);
+        let arriving: Vec<&VaultPath> =
+            arriving.iter().map(VaultPathBuf::as_path).filter(is_new).collect();
         crate::write::relink::protect(draft, &arriving)?;
         let mut report = Imported { from: from.clone(), replaced: replace, ..Imported::default() };
         for file in &files {
@@ -193,14 +202,14 @@ pub fn import(context: &Context, from: Option<&Path>, replace: bool) -> Result<D
             {
                 continue;
             }
-            let wanted = path::join(&draft.context.scope.layout.base, file);
+            let wanted = draft.context.scope.layout.base.join(file);
             let twin = draft
                 .vault
                 .resolver()
                 .namesakes(&wanted)
                 .into_iter()
                 .find(|other| same_name(other, &wanted))
-                .map(str::to_owned);
+                .map(VaultPath::to_owned);
             // Twins within the backup were twins in the vault too.
             let path = twin
                 .filter(|twin| !draft.exists(&wanted) && draft.vault.absolute(twin).exists())
@@ -245,7 +254,7 @@ fn default_backup(context: &Context) -> Result<PathBuf> {
             Note::parse(&decode(&std::fs::read(shared.join(file)).ok()?).0)
                 .front
                 .properties
-                .text("project")?
+                .text(keys::PROJECT)?
                 .to_owned(),
         )
     };

@@ -7,15 +7,19 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 
 use super::backup::{Imported, MANIFEST};
-use crate::config::{Catalog, Context, Flags, GLOBAL, Mode, RECORD, Storage, is_project_folder};
+use crate::config::{
+    Catalog, Context, Filing, Flags, GLOBAL, Mode, RECORD, Storage, is_project_folder,
+};
 use crate::env::Env;
 use crate::error::{Error, ErrorKind, Result};
-use crate::note::{Kind, Note};
+use crate::note::{Kind, Note, keys};
 use crate::store::{self, Change, Content, Role, file};
 use crate::text::{check_name, decode, fold_case, path, slug};
-use crate::vault::{FileKind, Include, Vault, raw};
+use crate::vault::{FileKind, Include, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
+use crate::write;
 use crate::write::relink::Repair;
-use crate::write::{Done, Draft, catalog_file, transact};
+use crate::write::{Done, Draft, transact};
 
 /// Whether `folder` is neither a backup nor a project's folder, whose files have their places already.
 pub fn is_foreign(folder: &Path) -> bool {
@@ -68,11 +72,11 @@ pub fn import_folder(context: &Context, from: &Path, replace: bool) -> Result<Do
     let real = file::real_path(from);
     let files =
         source.paths().filter(|file| file::real_path(&source.absolute(file)).starts_with(&real));
-    let files: Vec<&str> = files.collect();
+    let files: Vec<&VaultPath> = files.collect();
     transact(context, Some(&format!("import {name}")), |draft| {
-        let home = path::join(&draft.context.scope.layout.base, &format!("Imported/{name}"));
-        let places: Vec<(&str, String)> =
-            files.iter().map(|file| (*file, path::join(&home, source.scope.short(file)))).collect();
+        let home = draft.context.scope.layout.base.join(&format!("Imported/{name}"));
+        let places: Vec<(&VaultPath, VaultPathBuf)> =
+            files.iter().map(|file| (*file, home.join(source.scope.short(file)))).collect();
         Ok(Imported { from: from.to_owned(), ..plant(draft, &source, &places, replace)? })
     })
 }
@@ -85,70 +89,71 @@ pub fn copy_vault(env: &Env, old: &Storage, mode: Mode, root: &Path) -> Result<u
         ..Flags::default()
     };
     let before = Context::new(env.clone(), at(old.mode, &old.root))?;
-    let old_root = path::within(&before.scope.top, &old.root).unwrap_or_default();
+    let old_root = VaultPath::within(&before.scope.top, &old.root).unwrap_or_default();
     let source = Vault::open_with(&before, before.scope.widened(&old_root), Include::Excluded)?;
     let mut after = Context::new(env.clone(), at(mode, root))?;
-    let new_root = path::within(&after.scope.top, root).unwrap_or_default();
+    let new_root = VaultPath::within(&after.scope.top, root).unwrap_or_default();
     after.scope = after.scope.widened(&new_root);
 
     let mut projects = BTreeSet::new();
     let mut taken = HashSet::default();
     let mut places = Vec::new();
-    let generated: HashSet<&str> = source
+    let generated: HashSet<&VaultPath> = source
         .files_of(FileKind::Generated)
-        .filter(|file| mode != Mode::Wiki || path::name(file) != "log.md")
+        .filter(|file| !mode.traits().keeps_sources || path::name(file) != "log.md")
         .collect();
     let is_new =
-        |file: &str| root.starts_with(&old.root) && source.absolute(file).starts_with(root);
+        |file: &VaultPath| root.starts_with(&old.root) && source.absolute(file).starts_with(root);
     // In local mode only the pages tell whose raw files these are.
     let mut citing = HashMap::default();
-    for page in source.notes.iter().filter(|_| old.mode == Mode::Local) {
+    for page in source.notes.iter().filter(|_| !old.mode.traits().has_project_folders) {
         let project = origin(&source, &before, &page.path).map(|(project, _)| project);
-        let listed = [raw::SOURCES, raw::EARLIER].map(|key| page.summary().properties.list(key));
+        let listed =
+            [keys::SOURCES, keys::EARLIER_SOURCES].map(|key| page.summary().properties.list(key));
         let files = listed.into_iter().flatten().filter(|file| file.starts_with("raw/"));
-        citing
-            .extend(files.filter_map(|file| Some((path::join(&old_root, file), project.clone()?))));
+        citing.extend(files.filter_map(|file| Some((old_root.join(file), project.clone()?))));
     }
     for file in source.paths().filter(|file| !generated.contains(file) && !is_new(file)) {
         let Some((project, inner)) = origin(&source, &before, file) else { continue };
         let project = citing.get(file).cloned().unwrap_or(project);
-        let base = if mode == Mode::Local && project != GLOBAL {
+        let base = if !mode.traits().has_project_folders && project != GLOBAL {
             new_root.clone()
         } else {
-            path::join(&new_root, &project)
+            new_root.join(&project)
         };
-        let (old_layout, layout) = (before.scope.layout.at(""), after.scope.layout.at(&base));
+        let (old_layout, layout) =
+            (before.scope.layout.at(VaultPath::TOP), after.scope.layout.at(&base));
         let filed = source.note(file).filter(|_| !inner.starts_with("raw/")).and_then(|note| {
             let kind = note.kind().unwrap_or(Kind::Context);
             let agent = old_layout
                 .agent_of(inner)
-                .or(note.property("agent"))
+                .or(note.property(keys::AGENT))
                 .filter(|agent| layout.check_agent(agent).is_ok());
             [agent, None]
                 .iter()
-                .any(|agent| old_layout.folder(kind, *agent) == path::parent(inner))
+                .any(|agent| {
+                    old_layout.folder(kind, *agent) == VaultPath::TOP.join(path::parent(inner))
+                })
                 .then(|| layout.folder(kind, agent))
         });
-        let folder = filed.unwrap_or_else(|| path::join(&base, path::parent(inner)));
+        let folder = filed.unwrap_or_else(|| base.join(path::parent(inner)));
         let (stem, end) = path::name(file).rsplit_once('.').unwrap_or((path::name(file), ""));
         let name = |number| {
             if number == 1 { path::name(file).to_owned() } else { format!("{stem}-{number}.{end}") }
         };
         let place = (1..)
-            .map(|number| path::join(&folder, &name(number)))
+            .map(|number| folder.join(&name(number)))
             .find(|place| taken.insert(fold_case(place).into_owned()));
         places.extend(place.map(|place| (file, place)));
         projects.insert(project);
     }
 
     let planted = transact(&after, Some("install --copy-notes"), |draft| {
-        for project in projects.iter().filter(|_| mode != Mode::Local) {
-            let (record, place) = (
-                old.root.join(project).join(RECORD),
-                path::join(&path::join(&new_root, project), RECORD),
-            );
+        for project in projects.iter().filter(|_| mode.traits().has_project_folders) {
+            let (record, place) =
+                (old.root.join(project).join(RECORD), new_root.join(project).join(RECORD));
             if record.is_file() && !draft.exists(&place) {
-                draft.create(&place, Content::File(record), Role::Derived)?;
+                draft.place_file(&place, Content::File(record), Role::Derived)?;
             }
         }
         plant(draft, &source, &places, false)
@@ -164,7 +169,7 @@ pub fn copy_vault(env: &Env, old: &Storage, mode: Mode, root: &Path) -> Result<u
             project == GLOBAL,
             before.settings.folders.get(&*old.root.join(&project).to_string_lossy()),
         );
-        if let Some(directory) = claim.filter(|_| mode != Mode::Local) {
+        if let Some(directory) = claim.filter(|_| mode.traits().has_project_folders) {
             crate::write::config_file::edit(env, false, |file| {
                 file.put(
                     &["folders", &root.join(&project).to_string_lossy()],
@@ -173,7 +178,7 @@ pub fn copy_vault(env: &Env, old: &Storage, mode: Mode, root: &Path) -> Result<u
                 Ok(())
             })?;
         }
-        catalog_file::index(&Context::new(
+        write::index(&Context::new(
             env.clone(),
             Flags { global, project: Some(project).filter(|_| !global), ..at(mode, root) },
         )?)?;
@@ -183,17 +188,17 @@ pub fn copy_vault(env: &Env, old: &Storage, mode: Mode, root: &Path) -> Result<u
 
 /// The project that a file of the old vault belongs to, and its path from that project's folder.
 /// `None` for a file that is the user's own.
-fn origin<'a>(source: &Vault, before: &Context, file: &'a str) -> Option<(String, &'a str)> {
+fn origin<'a>(source: &Vault, before: &Context, file: &'a VaultPath) -> Option<(String, &'a str)> {
     let (scope, from_root) = (&before.scope, source.scope.short(file));
     let (first, rest) = from_root.split_once('/').unwrap_or(("", from_root));
     let folder = scope.root.join(first);
-    match scope.layout.mode {
+    match scope.layout.traits().filing {
         _ if first == GLOBAL => Some((GLOBAL.to_owned(), rest)),
         // Local mode shows a note everywhere, so one that names no project holds in all.
-        Mode::Local => {
+        Filing::ByAgent => {
             let project = source
                 .note(file)
-                .and_then(|note| note.property("project"))
+                .and_then(|note| note.property(keys::PROJECT))
                 .filter(|name| check_name(name).is_ok());
             Some((project.unwrap_or(GLOBAL).to_owned(), from_root))
         }
@@ -201,7 +206,7 @@ fn origin<'a>(source: &Vault, before: &Context, file: &'a str) -> Option<(String
             Some((first.to_owned(), rest))
         }
         // The Python tool's wiki has no project folder, and shows everywhere too.
-        Mode::Wiki if ["wiki", "raw"].contains(&first) => Some((GLOBAL.to_owned(), from_root)),
+        Filing::AsPages if ["wiki", "raw"].contains(&first) => Some((GLOBAL.to_owned(), from_root)),
         _ => None,
     }
 }
@@ -210,15 +215,15 @@ fn origin<'a>(source: &Vault, before: &Context, file: &'a str) -> Option<(String
 fn plant(
     draft: &mut Draft,
     source: &Vault,
-    places: &[(&str, String)],
+    places: &[(&VaultPath, VaultPathBuf)],
     replace: bool,
 ) -> Result<Imported> {
     let mut whole = Vault::open_whole(draft.context)?;
     places.iter().for_each(|(_, place)| whole.expect(place));
     // The catalog may not be there yet, and must not take a link to the source's own `index`.
     whole.expect(&draft.context.scope.layout.catalog());
-    let mut destinations: HashMap<&str, &str> =
-        places.iter().map(|(file, place)| (*file, place.as_str())).collect();
+    let mut destinations: HashMap<&VaultPath, &VaultPath> =
+        places.iter().map(|(file, place)| (*file, place.as_path())).collect();
     // A note that is not copied may still be within reach of the copies.
     let linked = source.notes.iter().flat_map(|note| {
         note.outline()
@@ -226,14 +231,14 @@ fn plant(
             .iter()
             .filter_map(|link| source.resolver().resolve(&note.path, &link.target))
     });
-    let beyond = |file| Some((file, path::within(&whole.scope.top, &source.absolute(file))?));
-    let staying: Vec<(&str, String)> =
+    let beyond = |file| Some((file, VaultPath::within(&whole.scope.top, &source.absolute(file))?));
+    let staying: Vec<(&VaultPath, VaultPathBuf)> =
         linked.filter(|file| !destinations.contains_key(file)).filter_map(beyond).collect();
-    destinations.extend(staying.iter().map(|(file, place)| (*file, place.as_str())));
+    destinations.extend(staying.iter().map(|(file, place)| (*file, place.as_path())));
 
     let arriving =
-        places.iter().map(|(_, place)| place.as_str()).filter(|place| !draft.exists(place));
-    let arriving: Vec<&str> = arriving.collect();
+        places.iter().map(|(_, place)| place.as_path()).filter(|place| !draft.exists(place));
+    let arriving: Vec<&VaultPath> = arriving.collect();
     crate::write::relink::protect(draft, &arriving)?;
 
     let mut report = Imported { replaced: replace, ..Imported::default() };

@@ -4,30 +4,34 @@ use foldhash::HashSet;
 
 use crate::text::{fold_case, path};
 use crate::vault::{ARCHIVE, Entry, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::Draft;
 
 /// A move for each of `paths` to its place in the archive.
-pub fn moves<'a>(draft: &Draft, paths: impl Iterator<Item = &'a str>) -> Vec<(String, String)> {
+pub fn moves<'a>(
+    draft: &Draft,
+    paths: impl Iterator<Item = &'a VaultPath>,
+) -> Vec<(VaultPathBuf, VaultPathBuf)> {
     let scope = &draft.context.scope;
     let mut taken = HashSet::default();
-    let place = |from: &str| path::join(&folder(draft), scope.short(from));
+    let place = |from: &VaultPath| folder(draft).join(scope.short(from));
     paths.map(|from| (from.to_owned(), vacant(draft, &place(from), &mut taken))).collect()
 }
 
-pub fn folder(draft: &Draft) -> String {
-    path::join(&draft.context.scope.layout.base, ARCHIVE)
+pub fn folder(draft: &Draft) -> VaultPathBuf {
+    draft.context.scope.layout.base.join(ARCHIVE)
 }
 
 /// `wanted`, with a number if a file or one of `taken` has that path in any case.
-pub fn vacant(draft: &Draft, wanted: &str, taken: &mut HashSet<String>) -> String {
+pub fn vacant(draft: &Draft, wanted: &VaultPath, taken: &mut HashSet<String>) -> VaultPathBuf {
     let (mut place, mut number) = (wanted.to_owned(), 1);
-    let is_there = |place: &str| {
+    let is_there = |place: &VaultPath| {
         let namesakes = draft.vault.resolver().namesakes(place);
         draft.exists(place) || namesakes.iter().any(|other| fold_case(other) == fold_case(place))
     };
     while is_there(&place) || !taken.insert(fold_case(&place).into_owned()) {
         number += 1;
-        place = format!("{}-{number}.md", path::without_md(wanted));
+        place = wanted.parent().join(&format!("{}-{number}.md", path::stem(wanted)));
     }
     place
 }

@@ -9,6 +9,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Kind, Note, Signature};
 use crate::text::same_name;
 use crate::vault::{Entry, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::{Draft, NewNote};
 
 const CANDIDATES: usize = 20;
@@ -23,7 +24,7 @@ pub struct Conflict {
 
 /// The active notes of its type that `new`, which is stored at `path`, repeats, contradicts or replaces.
 /// If it was appended to a page, that page counts too, as it still is on disk.
-pub fn check(vault: &Vault, path: &str, new: &NewNote, is_appended: bool) -> Vec<Conflict> {
+pub fn check(vault: &Vault, path: &VaultPath, new: &NewNote, is_appended: bool) -> Vec<Conflict> {
     // Sessions tell what happened, and preferences have a check of their own.
     if matches!(new.kind, Kind::Session | Kind::Preference) {
         return Vec::new();
@@ -52,7 +53,7 @@ pub fn check(vault: &Vault, path: &str, new: &NewNote, is_appended: bool) -> Vec
     likely.sort_by(order);
     let new = Text::new(&new.title, opening(&new.body));
     let compare = |(_, old): (f32, &Entry)| {
-        let said = Note::parse(&vault.text(&old.path).ok()?).entries().join("\n\n");
+        let said = Note::parse(&vault.or_warn(vault.text(&old.path))?).entries().join("\n\n");
         let kind = english::conflict(&Text::new(old.title(), opening(&said)), &new)?;
         // An update is meant to overlap with its page.
         (old.path != path || kind != english::Relation::Overlap).then(|| Conflict {
@@ -69,14 +70,14 @@ fn opening(text: &str) -> &str {
 }
 
 /// Marks the note called `name` as replaced by the one at `new`. Returns its path, and whether anything changed.
-pub fn supersede(draft: &mut Draft, new: &str, name: &str) -> Result<(String, bool)> {
+pub fn supersede(draft: &mut Draft, new: &VaultPath, name: &str) -> Result<(VaultPathBuf, bool)> {
     let old = replaced(&draft.vault, new, name)?;
     let changed = draft.supersede(new, &old)?;
     Ok((old, changed))
 }
 
 /// The new note often has the title of the one that it replaces, and so may earlier versions.
-fn replaced(vault: &Vault, new: &str, name: &str) -> Result<String> {
+fn replaced(vault: &Vault, new: &VaultPath, name: &str) -> Result<VaultPathBuf> {
     let error = match vault.find(name) {
         Ok(note) if note.path != new => return Ok(note.path.clone()),
         Err(error) if error.kind != ErrorKind::Ambiguous => return Err(error),

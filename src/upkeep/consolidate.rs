@@ -12,6 +12,7 @@ use crate::search::strength::Strengths;
 use crate::search::usage;
 use crate::text::{count, date, one_line, path, slug};
 use crate::vault::{Entry, Vault, lookup};
+use crate::vault_path::VaultPathBuf;
 use crate::write::redact::redacted;
 use crate::write::{Done, Draft, transact};
 
@@ -90,7 +91,7 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
             let used = merges.iter().filter(|merge| merge.was_used).map(|merge| merge.path.clone());
             Ok((report(&draft.vault, &merges), used.collect::<Vec<_>>()))
         })?;
-    usage::record(context, &used.iter().map(String::as_str).collect::<Vec<_>>());
+    usage::record(context, &used.iter().map(VaultPathBuf::as_path).collect::<Vec<_>>());
     Ok(Done { report, changes })
 }
 
@@ -140,7 +141,8 @@ pub(super) fn find<'a>(
 }
 
 fn in_scope<'a>(vault: &'a Vault, name: &str) -> Result<Vec<&'a Entry>> {
-    let is_own = |folder: &String| vault.scope.holds(folder) || *folder == vault.scope.layout.base;
+    let is_own =
+        |folder: &VaultPathBuf| vault.scope.holds(folder) || *folder == vault.scope.layout.base;
     let folders = vault.paths_for(name);
     match folders.iter().find(|folder| is_own(folder) && vault.absolute(folder).is_dir()) {
         Some(folder) => {
@@ -169,7 +171,7 @@ fn plan(draft: &mut Draft, strengths: &Strengths, request: &Request) -> Result<V
         let strongest = members.iter().map(|note| strengths.today(note)).fold(0.0, f64::max);
         merges.push(Merge {
             number,
-            path: String::new(),
+            path: VaultPathBuf::default(),
             title: request.title.clone().unwrap_or_else(|| members[0].title().to_owned()),
             members: members.iter().map(|note| note.path.clone()).collect(),
             strength: ((strongest + GAIN).min(1.0) * 1e4).round() / 1e4,
@@ -181,7 +183,7 @@ fn plan(draft: &mut Draft, strengths: &Strengths, request: &Request) -> Result<V
     let today = date::day(draft.context.env.now());
     for merge in &mut merges {
         let stem = format!("{today}_{}", slug(date::without_leading(&merge.title)));
-        merge.path = draft.free_path(path::parent(&merge.members[0]), &stem)?;
+        merge.path = draft.free_path(merge.members[0].parent(), &stem)?;
         draft.vault.expect(&merge.path);
     }
     Ok(merges)

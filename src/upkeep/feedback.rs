@@ -8,6 +8,7 @@ use super::files;
 use crate::config::Context;
 use crate::error::Result;
 use crate::note::emit::Field;
+use crate::note::keys;
 use crate::text::{date, one_line, shorten};
 use crate::vault::fingerprint::{Fingerprint, Watch};
 use crate::write::redact::redacted;
@@ -64,17 +65,21 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
         let (path, before) = (note.path.clone(), note.card.standing.clone());
         let mut watch = Watch::new(context);
         let prints = watch.covers(note).then(|| Fingerprint::recorded(&note.summary().properties));
-        draft.set(&path, "feedback_score", &Field::bare(before.score.saturating_add(points)))?;
+        draft.set(
+            &path,
+            keys::FEEDBACK_SCORE,
+            &Field::bare(before.score.saturating_add(points)),
+        )?;
         if request.rating == Rating::Helpful {
             let verifications = before.verifications.saturating_add(1);
-            draft.set(&path, "verifications", &Field::bare(verifications))?;
-            draft.set(&path, "reinforced_at", &Field::bare(now))?;
+            draft.set(&path, keys::VERIFICATIONS, &Field::bare(verifications))?;
+            draft.set(&path, keys::REINFORCED_AT, &Field::bare(now))?;
             if let Some(prints) = prints {
                 let fresh: Vec<_> = prints.iter().map(|print| watch.refreshed(print)).collect();
                 files::record(draft, &path, &fresh)?;
             }
         }
-        draft.edit(&path, |note| note.add_items("feedback", reason.as_slice()))?;
+        draft.edit(&path, |note| note.add_items(keys::FEEDBACK, reason.as_slice()))?;
         let after = &draft.note(&path)?.card.standing;
         Ok(Report {
             path: draft.vault.absolute(&path),

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use crate::error::Result;
-use crate::note::file_key;
+use crate::note::{file_key, keys};
 use crate::vault::fingerprint::{self, Fingerprint};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::VaultPath;
 use crate::write::Draft;
 
 /// The notes whose `files` name `file`, which is absolute or starts from the working directory.
@@ -18,13 +19,13 @@ pub fn notes_about<'a>(vault: &'a Vault, file: &Path) -> Vec<&'a Entry> {
         note.card.files.contains(&key)
             && !note.card.standing.is_hidden(now)
             && vault.is_of_project(note)
-            && note.summary().properties.list("files").contains(&file)
+            && note.summary().properties.list(keys::FILES).contains(&file)
     };
     vault.notes.iter().filter(is_about).collect()
 }
 
 /// Adds `prints` to those that the note has. Returns whether anything changed.
-pub fn attach(draft: &mut Draft, path: &str, prints: &[Fingerprint]) -> Result<bool> {
+pub fn attach(draft: &mut Draft, path: &VaultPath, prints: &[Fingerprint]) -> Result<bool> {
     if prints.is_empty() {
         return Ok(false);
     }
@@ -39,10 +40,10 @@ pub fn attach(draft: &mut Draft, path: &str, prints: &[Fingerprint]) -> Result<b
 }
 
 /// Makes `prints` the files of the note. Returns whether anything changed.
-pub(super) fn record(draft: &mut Draft, path: &str, prints: &[Fingerprint]) -> Result<bool> {
+pub(super) fn record(draft: &mut Draft, path: &VaultPath, prints: &[Fingerprint]) -> Result<bool> {
     let properties = Fingerprint::properties(prints);
     let mut changed = false;
-    for key in ["files", "fingerprints"] {
+    for key in [keys::FILES, keys::FINGERPRINTS] {
         changed |= match properties.iter().find(|(name, _)| name == key) {
             Some((_, field)) => draft.set(path, key, field)?,
             None => draft.unset(path, key)?,

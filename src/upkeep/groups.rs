@@ -6,13 +6,14 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::archive;
-use crate::config::Mode;
 use crate::english::similar_groups;
-use crate::note::{Kind, Note};
+use crate::note::{Kind, Note, keys};
 use crate::search::strength::Strengths;
+use crate::secrets;
 use crate::text::date::DAY;
-use crate::text::{fold_case, path};
+use crate::text::fold_case;
 use crate::vault::{Entry, Vault};
+use crate::vault_path::VaultPath;
 
 /// The most time between the first and the last member of a fading group.
 const SPAN: i64 = 30 * DAY;
@@ -32,15 +33,15 @@ struct Audience {
 impl Audience {
     fn of(vault: &Vault, note: &Entry) -> Self {
         let folded = |name: &str| fold_case(name).into_owned();
-        let is_local = vault.scope.layout.mode == Mode::Local;
+        let is_local = !vault.scope.layout.has_project_folders();
         Self {
             is_capture: note.card.standing.automatic,
-            is_summary: note.card.kind == Some(Kind::Summary),
-            project: note.property("project").filter(|_| is_local).map(folded),
+            is_summary: note.kind() == Some(Kind::Summary),
+            project: note.property(keys::PROJECT).filter(|_| is_local).map(folded),
             entities: note
                 .summary()
                 .properties
-                .list("entity")
+                .list(keys::ENTITY)
                 .iter()
                 .map(|it| folded(it))
                 .collect(),
@@ -58,9 +59,9 @@ pub fn fading<'a>(
     notes.retain(|note| strengths.is_candidate(note, threshold));
     notes.sort_by_key(|note| (note.time(), &note.path));
     let mut groups: Vec<(Vec<String>, Vec<&Entry>)> = Vec::new();
-    let mut latest: HashMap<((&str, Audience), String), usize> = HashMap::default();
+    let mut latest: HashMap<((&VaultPath, Audience), String), usize> = HashMap::default();
     for note in notes {
-        let place = (path::parent(&note.path), Audience::of(vault, note));
+        let place = (note.path.parent(), Audience::of(vault, note));
         let tags: Vec<String> =
             note.summary().tags.iter().map(|tag| fold_case(tag).into_owned()).collect();
         let shared = |at: usize| groups[at].0.iter().filter(|tag| tags.contains(tag)).count();
@@ -102,7 +103,9 @@ pub fn similar<'a>(
         audiences.entry(Audience::of(vault, note)).or_default().push(note);
     }
     let said = |note: &&Entry| {
-        let text = Note::parse(&vault.skim(note)).entries().join("\n");
+        let text = Note::parse(&vault.or_warn(vault.text(&note.path)).unwrap_or_default())
+            .entries()
+            .join("\n");
         if text.is_empty() { note.title().to_owned() } else { text }
     };
     let groups = audiences.into_values().flat_map(|notes| {
@@ -112,6 +115,11 @@ pub fn similar<'a>(
         groups.map(move |group| group.into_iter().map(|at| notes[at]).collect())
     });
     settled(vault, strengths, groups, min_group.max(2))
+}
+
+/// A merged note is a new note, so it would lose what was stored with `--keep-secrets`.
+fn holds_secret(vault: &Vault, note: &Entry) -> bool {
+    vault.text(&note.path).is_ok_and(|text| secrets::redact(&text).count > 0)
 }
 
 /// Puts each group's anchor first, and the others in the order in which they were written.
@@ -125,7 +133,7 @@ fn settled<'a>(
         (note.card.standing.fading.map_or(0.0, |fading| fading.salience), strengths.today(note))
     };
     let settle = |mut members: Vec<&'a Entry>| {
-        members.retain(|note| archive::can_move(vault, note));
+        members.retain(|note| archive::can_move(vault, note) && !holds_secret(vault, note));
         members.sort_by_key(|note| (note.time(), &note.path));
         let anchor = (0..members.len())
             .reduce(|best, at| if worth(members[at]) > worth(members[best]) { at } else { best })?;

@@ -8,6 +8,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Note, RELATED, as_list, closed, emit, name_key};
 use crate::text::{date, is_heading, path};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::VaultPath;
 
 pub struct Member<'a> {
     pub entry: &'a Entry,
@@ -18,7 +19,7 @@ pub struct Member<'a> {
 }
 
 /// The body of the note at `path`: `lead` or else the anchor's text, and then what each member adds.
-pub fn compose(path: &str, title: &str, members: &[Member], lead: Option<&str>) -> String {
+pub fn compose(path: &VaultPath, title: &str, members: &[Member], lead: Option<&str>) -> String {
     let notes: Vec<Note> = members.iter().map(|member| Note::parse(&member.text)).collect();
     let supplied = lead.map(Note::parse);
     let mut labels = Labels::default();
@@ -63,7 +64,7 @@ fn said(note: &Note) -> String {
 }
 
 /// Whether a list item is nothing but a link to `path`.
-fn is_link_to(item: &str, path: &str) -> bool {
+fn is_link_to(item: &str, path: &VaultPath) -> bool {
     matches!(&Note::parse(item).markup.links[..], [link]
         if link.span == (2..item.len()) && name_key(&link.target) == name_key(path))
 }
@@ -96,10 +97,11 @@ pub fn check_body(vault: &Vault, members: &[&Entry], body: &str) -> Result<()> {
     if is_cut_off(body, &originals) {
         return Err(rejected("the text is cut off"));
     }
-    let folder = path::parent(&members[0].path);
+    let folder = members[0].path.parent();
     let leaves = |target: &str| {
         target.split('/').any(|part| part == "..")
-            && path::follow(folder, target)
+            && folder
+                .follow(target)
                 .is_none_or(|to| !vault.scope.holds(&to) && !vault.is_global(&to))
     };
     let mut targets = note.markup.links.iter().map(|link| link.target.as_str());

@@ -6,32 +6,24 @@ use super::archive;
 use super::merged_text::{self, Member};
 use crate::error::Result;
 use crate::note::emit::{self, Field};
-use crate::note::{Kind, Note, name_key};
+use crate::note::keys::Merging;
+use crate::note::{Kind, Note, keys, name_key};
 use crate::search::strength::is_deliberate;
-use crate::store::{Content, Role};
+use crate::store::Role;
 use crate::text::{count, date, distinct, path, same_name};
 use crate::vault::fingerprint::Fingerprint;
 use crate::vault::{Entry, Resolver, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::linking::property_link;
 use crate::write::relink::{Repair, relocate};
 use crate::write::{Draft, NewNote};
 
-pub const MERGED_INTO: &str = "merged_into";
-/// The notes whose links were redirected, so that `restore` can take them back.
-pub const WAS_LINKED_FROM: &str = "was_linked_from";
-/// A member's keys that tell of it alone, and so do not pass to the merged note as they are.
-const NOT_INHERITED: &str = "created_at updated_at reinforced_at type title agent project session \
-    sequence tags auto ttl expires_at files fingerprints aliases entity verifications priority history \
-    feedback feedback_score";
-/// Keys of ours that say nothing to a reader of the merged note.
-const UNREMARKABLE: &str = "strength decay salience supersedes";
-
 pub struct Merge {
     pub number: usize,
-    pub path: String,
+    pub path: VaultPathBuf,
     pub title: String,
     /// The anchor first.
-    pub members: Vec<String>,
+    pub members: Vec<VaultPathBuf>,
     pub strength: f64,
     pub decay: f64,
     pub salience: f64,
@@ -43,12 +35,12 @@ pub fn apply(draft: &mut Draft, merges: &[Merge], body: Option<&str>) -> Result<
     if merges.is_empty() {
         return Ok(());
     }
-    let redirects: Vec<(String, String)> = merges
+    let redirects: Vec<(VaultPathBuf, VaultPathBuf)> = merges
         .iter()
         .flat_map(|merge| merge.members.iter().map(|member| (member.clone(), merge.path.clone())))
         .collect();
-    let merged: HashMap<&str, &str> = pairs(&redirects);
-    let moves = archive::moves(draft, redirects.iter().map(|(member, _)| member.as_str()));
+    let merged: HashMap<&VaultPath, &VaultPath> = pairs(&redirects);
+    let moves = archive::moves(draft, redirects.iter().map(|(member, _)| member.as_path()));
     let archived = pairs(&moves);
     let sources = sources(&draft.vault, &merged);
 
@@ -61,10 +53,10 @@ pub fn apply(draft: &mut Draft, merges: &[Merge], body: Option<&str>) -> Result<
 
     let mut taken = HashSet::default();
     for (merge, note) in merges.iter().zip(notes) {
-        let folder = path::join(&archive::folder(draft), "History");
-        let wanted = format!("{folder}/{}-merge.md", path::stem(&merge.path));
+        let folder = archive::folder(draft).join("History");
+        let wanted = folder.join(&format!("{}-merge.md", path::stem(&merge.path)));
         let history = archive::vacant(draft, &wanted, &mut taken);
-        let note = note.with("history", Field::text(property_link(&merge.path, &history)));
+        let note = note.with(keys::HISTORY, Field::text(property_link(&merge.path, &history)));
         create(draft, &merge.path, &note)?;
         let mut record = format!(
             "Merged {} into {}, the anchor first:\n",
@@ -72,39 +64,44 @@ pub fn apply(draft: &mut Draft, merges: &[Merge], body: Option<&str>) -> Result<
             emit::link(&history, &merge.path, &merge.title)
         );
         for member in &merge.members {
-            let place = archived[member.as_str()];
+            let place = archived[member.as_path()];
             record += &format!("\n- {}", emit::link(&history, place, draft.note(place)?.title()));
-            draft.set(place, MERGED_INTO, &Field::text(property_link(place, &merge.path)))?;
+            draft.set(place, keys::MERGED_INTO, &Field::text(property_link(place, &merge.path)))?;
             let from = sources.get(member).into_iter().flatten();
             let from = from
-                .map(|from| property_link(place, archived.get(from.as_str()).unwrap_or(&&**from)));
+                .map(|from| property_link(place, archived.get(from.as_path()).unwrap_or(&&**from)));
             let from: Vec<String> = from.collect();
-            draft.edit(place, |note| note.add_items(WAS_LINKED_FROM, &from))?;
+            draft.edit(place, |note| note.add_items(keys::WAS_LINKED_FROM, &from))?;
         }
         let title = format!("Merge of {}", merge.title);
         // It names the members, so it stays on this machine if they do.
         let kind = if note.kind == Kind::Summary { Kind::Summary } else { Kind::Context };
         let mut record = NewNote::new(kind, &title, &record);
-        record.properties.extend(note.properties.iter().find(|(key, _)| key == "auto").cloned());
+        record
+            .properties
+            .extend(note.properties.iter().find(|(key, _)| key == keys::AUTO).cloned());
         create(draft, &history, &record)?;
-        draft.log("consolidate", &merge.title, &[("created", &merge.path)])?;
+        draft.log("consolidate", &merge.title, &[(keys::CREATED, &merge.path)])?;
     }
     Ok(())
 }
 
-fn pairs(list: &[(String, String)]) -> HashMap<&str, &str> {
-    list.iter().map(|(from, to)| (from.as_str(), to.as_str())).collect()
+fn pairs(list: &[(VaultPathBuf, VaultPathBuf)]) -> HashMap<&VaultPath, &VaultPath> {
+    list.iter().map(|(from, to)| (from.as_path(), to.as_path())).collect()
 }
 
-fn create(draft: &mut Draft, path: &str, note: &NewNote) -> Result<()> {
+fn create(draft: &mut Draft, path: &VaultPath, note: &NewNote) -> Result<()> {
     let text = note.render(draft.context, None)?;
-    draft.create(path, Content::Bytes(text.into_bytes()), Role::Note)
+    draft.create(path, text, Role::Note)
 }
 
 /// For each member, the active notes that link to it.
-fn sources(vault: &Vault, members: &HashMap<&str, &str>) -> HashMap<String, Vec<String>> {
+fn sources(
+    vault: &Vault,
+    members: &HashMap<&VaultPath, &VaultPath>,
+) -> HashMap<VaultPathBuf, Vec<VaultPathBuf>> {
     let keys: HashSet<u32> = members.keys().map(|member| name_key(member)).collect();
-    let mut sources: HashMap<String, Vec<String>> = HashMap::default();
+    let mut sources: HashMap<VaultPathBuf, Vec<VaultPathBuf>> = HashMap::default();
     for note in &vault.notes {
         if !note.card.standing.archived && note.card.linked.iter().any(|key| keys.contains(key)) {
             for to in vault.linked_from(note).into_iter().map(|at| &vault.notes[at].path) {
@@ -120,13 +117,13 @@ fn compose(
     merge: &Merge,
     body: Option<&str>,
     [before, after]: [&Resolver; 2],
-    destinations: &HashMap<&str, &str>,
+    destinations: &HashMap<&VaultPath, &VaultPath>,
 ) -> Result<NewNote> {
-    let moved = |old_path: &str, text: &str| {
+    let moved = |old_path: &VaultPath, text: &str| {
         Repair { before, after, destinations, old_path, new_path: &merge.path }
             .file(&Note::parse(text))
     };
-    let read = |path: &String| {
+    let read = |path: &VaultPathBuf| {
         let (entry, anchor) = (draft.note(path)?, draft.note(&merge.members[0])?);
         Ok(Member { entry, text: moved(path, &draft.text(path)?), remarks: remarks(entry, anchor) })
     };
@@ -138,20 +135,20 @@ fn compose(
 
     // `prune` spares a deliberate decision or lesson, and must go on sparing what it says.
     let typed = entries.iter().find(|note| is_deliberate(note)).unwrap_or(&anchor);
-    let kind = typed.card.kind.unwrap_or(Kind::Context);
+    let kind = typed.kind().unwrap_or(Kind::Context);
     let mut note = NewNote::new(kind, &merge.title, &text)
-        .with("strength", Field::bare(merge.strength))
-        .with("decay", Field::bare(merge.decay))
-        .with("salience", Field::bare(merge.salience));
-    note.agent = anchor.property("agent").map(str::to_owned);
-    note.project = anchor.property("project").map(str::to_owned);
+        .with(keys::STRENGTH, Field::bare(merge.strength))
+        .with(keys::DECAY, Field::bare(merge.decay))
+        .with(keys::SALIENCE, Field::bare(merge.salience));
+    note.agent = anchor.property(keys::AGENT).map(str::to_owned);
+    note.project = anchor.property(keys::PROJECT).map(str::to_owned);
     note.tags = distinct(entries.iter().flat_map(|note| note.summary().tags.iter().cloned()));
     note.properties.extend(shared_properties(draft, &entries, kind, &text, &merge.title));
 
     let own = note.properties.iter().map(|(key, _)| key.as_str());
-    let mut taken: HashSet<String> = own.chain(NOT_INHERITED.split(' ')).map(Into::into).collect();
+    let mut taken: HashSet<String> = own.map(Into::into).collect();
     for (key, written) in Note::parse(&members[0].text).written_properties() {
-        if taken.insert(key.to_lowercase()) {
+        if keys::policy(key).merging != Merging::MembersOwn && taken.insert(key.to_lowercase()) {
             note.written_properties.push(written.to_owned());
         }
     }
@@ -162,12 +159,7 @@ fn compose(
 fn remarks(member: &Entry, anchor: &Entry) -> Vec<String> {
     let inherited: HashMap<_, _> =
         anchor.summary().properties.0.iter().map(|(key, value)| (key, value)).collect();
-    let is_ours = |key: &str| {
-        NOT_INHERITED
-            .split(' ')
-            .chain(UNREMARKABLE.split(' '))
-            .any(|own| own.eq_ignore_ascii_case(key))
-    };
+    let is_ours = |key: &str| keys::policy(key).merging != Merging::Inherited;
     let own = member.summary().properties.0.iter().filter(|(key, value)| {
         !is_ours(key) && !value.items().is_empty() && inherited.get(key) != Some(&value)
     });
@@ -196,13 +188,16 @@ fn shared_properties(
     let priority = standings().map(|own| own.priority).max();
     let is_capture = standings().all(|own| own.automatic) && !draft.context.flags.automatic;
     let fields = [
-        ("aliases", list(distinct(listed("aliases").chain(unsaid)))),
-        ("entity", list(distinct(listed("entity")))),
-        ("verifications", (verifications > 0).then(|| Field::bare(verifications))),
-        ("priority", priority.filter(|own| *own != kind.priority()).map(Field::bare)),
-        ("auto", is_capture.then(|| Field::bare(true))),
-        ("expires_at", expires.map(|time| Field::bare(date::from_seconds(time)))),
-        ("ttl", kind.lifetime().filter(|_| expires.is_none()).map(|_| Field::text("permanent"))),
+        (keys::ALIASES, list(distinct(listed(keys::ALIASES).chain(unsaid)))),
+        (keys::ENTITY, list(distinct(listed(keys::ENTITY)))),
+        (keys::VERIFICATIONS, (verifications > 0).then(|| Field::bare(verifications))),
+        (keys::PRIORITY, priority.filter(|own| *own != kind.priority()).map(Field::bare)),
+        (keys::AUTO, is_capture.then(|| Field::bare(true))),
+        (keys::EXPIRES_AT, expires.map(|time| Field::bare(date::from_seconds(time)))),
+        (
+            keys::TTL,
+            kind.lifetime().filter(|_| expires.is_none()).map(|_| Field::text("permanent")),
+        ),
     ];
     // The oldest fingerprint of a file counts, so that a merge never hides that a member is stale.
     let mut by_age = members.to_vec();

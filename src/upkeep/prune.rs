@@ -14,6 +14,7 @@ use crate::search::strength::{Strengths, is_deliberate};
 use crate::text::count;
 use crate::text::date::DAY;
 use crate::vault::{Entry, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::relink::relocate;
 use crate::write::{Done, transact};
 
@@ -79,14 +80,16 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
     let strengths = Strengths::load(context);
     transact(context, Some("prune"), |draft| {
         let due = select(&draft.vault, &strengths, request);
-        let moves = archive::moves(draft, due.iter().map(|(note, _)| note.path.as_str()));
-        let describe =
-            |((note, reason), (from, to)): (&(&Entry, WhyArchived), &(String, String))| Archived {
-                path: draft.vault.absolute(to),
-                from: draft.vault.absolute(from),
-                title: note.title().to_owned(),
-                reason: *reason,
-            };
+        let moves = archive::moves(draft, due.iter().map(|(note, _)| note.path.as_path()));
+        let describe = |((note, reason), (from, to)): (
+            &(&Entry, WhyArchived),
+            &(VaultPathBuf, VaultPathBuf),
+        )| Archived {
+            path: draft.vault.absolute(to),
+            from: draft.vault.absolute(from),
+            title: note.title().to_owned(),
+            reason: *reason,
+        };
         let archived = due.iter().zip(&moves).map(describe).collect();
         if !moves.is_empty() {
             relocate(draft, &moves, &[])?;
@@ -104,12 +107,12 @@ pub(super) fn select<'a>(
     let now = vault.context.env.now().as_second();
     let movable = || vault.notes.iter().filter(|note| strengths.is_movable(note));
     let mut summaries: Vec<&Entry> =
-        movable().filter(|note| note.card.kind == Some(Kind::Summary)).collect();
+        movable().filter(|note| note.kind() == Some(Kind::Summary)).collect();
     summaries.sort_by_key(|note| {
         Reverse((note.card.standing.fading.map(|fading| fading.since), note.recency(), &note.path))
     });
-    let surplus: HashSet<&str> =
-        summaries.iter().skip(request.max_summaries).map(|note| note.path.as_str()).collect();
+    let surplus: HashSet<&VaultPath> =
+        summaries.iter().skip(request.max_summaries).map(|note| note.path.as_path()).collect();
     let everything = !request.only_expired_and_captures;
     let reason = |note: &Entry| {
         let standing = &note.card.standing;
@@ -118,7 +121,7 @@ pub(super) fn select<'a>(
         match standing.fading? {
             fading if fading.salience >= SALIENT || is_deliberate(note) => None,
             _ if standing.is_expired(now) => Some(WhyArchived::Expired),
-            _ if everything && surplus.contains(note.path.as_str()) => {
+            _ if everything && surplus.contains(note.path.as_path()) => {
                 Some(WhyArchived::OldSummary)
             }
             _ if is_idle && standing.automatic => Some(WhyArchived::UnusedCapture),

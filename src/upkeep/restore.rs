@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::archive;
-use super::merging::{MERGED_INTO, WAS_LINKED_FROM};
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::{self, Field};
-use crate::note::{Link, Note};
+use crate::note::{Link, Note, keys};
 use crate::text::{path, shorten};
 use crate::vault::{Vault, without_archive};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::relink::relocate;
 use crate::write::{Done, Draft, transact};
 
@@ -36,14 +36,16 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
         // Otherwise it would come back hidden, and leave again with the next `prune`.
         let now = context.env.now();
         if draft.note(&to)?.card.standing.fading.is_some() {
-            draft.set(&to, "reinforced_at", &Field::bare(now))?;
+            draft.set(&to, keys::REINFORCED_AT, &Field::bare(now))?;
         }
         if draft.note(&to)?.card.standing.is_expired(now.as_second()) {
-            draft.unset(&to, "expires_at")?;
+            draft.unset(&to, keys::EXPIRES_AT)?;
         }
         let standing = &draft.note(&to)?.card.standing;
-        let hiding =
-            [(standing.superseded, "superseded_by"), (standing.is_voted_down(), "feedback_score")];
+        let hiding = [
+            (standing.superseded, keys::SUPERSEDED_BY),
+            (standing.is_voted_down(), keys::FEEDBACK_SCORE),
+        ];
         for (_, key) in hiding.into_iter().filter(|(hides, _)| *hides) {
             let way = format!("`agent-notes memory edit NOTE --unset {key}` shows it again");
             context.env.warn(format!("its `{key}` still hides it from default results; {way}"));
@@ -54,13 +56,14 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
     })
 }
 
-fn unarchived(context: &Context, archived: &str) -> String {
+fn unarchived(context: &Context, archived: &VaultPath) -> VaultPathBuf {
     let base = &context.scope.layout.base;
     let inner = path::below(archived, base).unwrap_or(archived);
-    path::join(if inner == archived { "" } else { base }, &without_archive(inner))
+    let home = if inner.len() == archived.len() { VaultPath::TOP } else { base };
+    home.join(&without_archive(inner))
 }
 
-fn find(draft: &Draft, name: &str) -> Result<String> {
+fn find(draft: &Draft, name: &str) -> Result<VaultPathBuf> {
     let mut archive = Vault::open(draft.context)?;
     archive.notes.retain(|note| note.card.standing.archived);
     let places = archive.paths_for(name);
@@ -80,18 +83,18 @@ fn find(draft: &Draft, name: &str) -> Result<String> {
 }
 
 /// Points the links that a merge took from the note at `restored` back at it.
-fn take_links_back(draft: &mut Draft, restored: &str) -> Result<()> {
+fn take_links_back(draft: &mut Draft, restored: &VaultPath) -> Result<()> {
     let text = draft.text(restored)?;
     let note = Note::parse(&text);
-    let linked = |key: &str| -> Vec<String> {
+    let linked = |key: &str| -> Vec<VaultPathBuf> {
         let values = note.front.properties.list(key);
         let listed = |link: &&Link| link.property.as_ref().is_some_and(|own| values.contains(own));
         let links = note.markup.links.iter().filter(listed);
         let opened =
             links.filter_map(|link| draft.vault.resolver().resolve(restored, &link.target));
-        opened.filter(|path| draft.vault.note(path).is_some()).map(str::to_owned).collect()
+        opened.filter(|path| draft.vault.note(path).is_some()).map(VaultPath::to_owned).collect()
     };
-    let (merged, sources) = (linked(MERGED_INTO).pop(), linked(WAS_LINKED_FROM));
+    let (merged, sources) = (linked(keys::MERGED_INTO).pop(), linked(keys::WAS_LINKED_FROM));
     let label = format!("|{}]]", emit::label(draft.note(restored)?.title()));
     for source in sources.iter().filter(|_| merged.is_some()) {
         if draft.is_host_memory(source) {
@@ -101,10 +104,9 @@ fn take_links_back(draft: &mut Draft, restored: &str) -> Result<()> {
         draft.edit(source, |note| {
             let opens_merged = |link: &&Link| {
                 resolver.resolve(source, &link.target) == merged.as_deref()
-                    && link
-                        .property
-                        .as_ref()
-                        .is_none_or(|own| !note.front.properties.list(MERGED_INTO).contains(own))
+                    && link.property.as_ref().is_none_or(|own| {
+                        !note.front.properties.list(keys::MERGED_INTO).contains(own)
+                    })
             };
             let links: Vec<&Link> = note.markup.links.iter().filter(opens_merged).collect();
             // Where a note linked to several members, the label tells which link was whose.
@@ -117,7 +119,7 @@ fn take_links_back(draft: &mut Draft, restored: &str) -> Result<()> {
             Ok(note.spliced(splices.collect()))
         })?;
     }
-    for key in [MERGED_INTO, WAS_LINKED_FROM] {
+    for key in [keys::MERGED_INTO, keys::WAS_LINKED_FROM] {
         if note.front.properties.get(key).is_some() {
             draft.unset(restored, key)?;
         }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::{FileKind, Vault};
 use crate::note::{Lines, Note};
 use crate::text::path;
+use crate::vault_path::VaultPath;
 
 pub struct CanvasCard {
     /// The JSON string, with its quotes.
@@ -35,15 +36,15 @@ pub fn cards(json: &str) -> Vec<CanvasCard> {
 }
 
 impl Vault<'_> {
-    pub fn canvases(&self) -> impl Iterator<Item = &str> {
+    pub fn canvases(&self) -> impl Iterator<Item = &VaultPath> {
         self.files_of(FileKind::Attachment).filter(|file| path::has_extension(file, "canvas"))
     }
 
     /// The canvas, line and resolved file of every link in the scope's canvases.
-    pub fn canvas_links(&self) -> Vec<(&str, usize, &str)> {
+    pub fn canvas_links(&self) -> Vec<(&VaultPath, usize, &VaultPath)> {
         let mut links = Vec::new();
         for canvas in self.canvases() {
-            let json = self.text(canvas).unwrap_or_default();
+            let json = self.or_warn(self.text(canvas)).unwrap_or_default();
             let mut lines = Lines::new(&json);
             for card in cards(&json) {
                 let targets = match card.is_file {

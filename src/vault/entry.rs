@@ -6,40 +6,65 @@ use std::sync::{Arc, OnceLock};
 use serde::de::DeserializeOwned;
 
 use crate::config::person;
-use crate::note::{Card, Kind, Outline, Summary, digest};
+use crate::env::Notify;
+use crate::error::At;
+use crate::note::{Card, Digest, Kind, Outline, Summary, digest, keys};
 use crate::store::cache::Sections;
 use crate::text::{date, path};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
-/// Cards in section 0, then a summary and an outline for each.
-pub(super) struct Shelf {
+/// The digests of many notes, as the cache holds them: the cards in section 0, and then a summary
+/// and an outline for each note.
+pub(super) struct Digests {
     pub sections: Sections,
-    /// To read a note again if its section is damaged.
+    /// To read a note again if its section is damaged, and to say so if that fails.
     pub top: PathBuf,
+    pub notify: Arc<dyn Notify>,
+}
+
+/// Where one note's summary and outline lie until they are needed.
+pub(super) struct Encoded {
+    pub digests: Arc<Digests>,
+    pub index: usize,
+}
+
+impl Encoded {
+    pub fn summary(&self) -> Option<&[u8]> {
+        self.digests.sections.section(2 * self.index + 1)
+    }
+
+    pub fn outline(&self) -> Option<&[u8]> {
+        self.digests.sections.section(2 * self.index + 2)
+    }
 }
 
 pub struct Entry {
-    /// A vault path.
-    pub path: String,
+    pub path: VaultPathBuf,
     pub card: Card,
     /// In seconds since 1970.
     pub modified: i64,
-    pub(super) stored: Option<(Arc<Shelf>, usize)>,
+    pub(super) stored: Option<Encoded>,
     summary: OnceLock<Box<Summary>>,
     outline: OnceLock<Box<Outline>>,
 }
 
+/// The digest of the note at `path`.
+pub(super) fn digest_at(path: &VaultPath, bytes: &[u8]) -> Digest {
+    digest(path::name(path.parent()), bytes)
+}
+
 impl Entry {
     pub(super) fn new(
-        path: String,
+        path: VaultPathBuf,
         card: Card,
         modified: i64,
-        stored: Option<(Arc<Shelf>, usize)>,
+        stored: Option<Encoded>,
     ) -> Self {
         Self { path, card, modified, stored, summary: OnceLock::new(), outline: OnceLock::new() }
     }
 
-    pub(super) fn of_bytes(path: &str, bytes: &[u8], modified: i64) -> Self {
-        let (card, summary, outline) = digest(bytes);
+    pub(super) fn of_bytes(path: &VaultPath, bytes: &[u8], modified: i64) -> Self {
+        let Digest { card, summary, outline } = digest_at(path, bytes);
         Self {
             summary: Box::new(summary).into(),
             outline: Box::new(outline).into(),
@@ -48,31 +73,31 @@ impl Entry {
     }
 
     pub fn summary(&self) -> &Summary {
-        self.summary.get_or_init(|| self.decode(1, |(_, summary, _)| summary))
+        self.summary.get_or_init(|| self.decode(Encoded::summary, |digest| digest.summary))
     }
 
     pub fn outline(&self) -> &Outline {
-        self.outline.get_or_init(|| self.decode(2, |(.., outline)| outline))
+        self.outline.get_or_init(|| self.decode(Encoded::outline, |digest| digest.outline))
     }
 
-    pub(super) fn section(&self, part: usize) -> Option<&[u8]> {
-        let (shelf, index) = self.stored.as_ref()?;
-        shelf.sections.section(2 * index + part)
-    }
-
-    fn decode<T: DeserializeOwned>(
+    fn decode<T: DeserializeOwned + Default>(
         &self,
-        part: usize,
-        pick: fn((Card, Summary, Outline)) -> T,
+        section: fn(&Encoded) -> Option<&[u8]>,
+        pick: fn(Digest) -> T,
     ) -> Box<T> {
-        let cached = self.section(part).and_then(|bytes| postcard::from_bytes(bytes).ok());
-        Box::new(cached.unwrap_or_else(|| {
-            let bytes = self
-                .stored
-                .as_ref()
-                .and_then(|(shelf, _)| std::fs::read(shelf.top.join(&self.path)).ok());
-            pick(digest(&bytes.unwrap_or_default()))
-        }))
+        let Some(stored) = &self.stored else { return Box::default() };
+        if let Some(cached) = section(stored).and_then(|bytes| postcard::from_bytes(bytes).ok()) {
+            return cached;
+        }
+        log::debug!("cache: the entry of {} is damaged, so the note is read", self.path);
+        let place = self.path.on_disk(&stored.digests.top);
+        match std::fs::read(&place).at("read", &place) {
+            Ok(bytes) => Box::new(pick(digest_at(&self.path, &bytes))),
+            Err(error) => {
+                stored.digests.notify.warn(&error.to_string());
+                Box::default()
+            }
+        }
     }
 
     pub fn stem(&self) -> &str {
@@ -89,15 +114,12 @@ impl Entry {
 
     /// Its type, or else the type whose folder it lies in.
     pub fn kind(&self) -> Option<Kind> {
-        self.card.kind.or_else(|| {
-            Kind::from_name(path::name(path::parent(&self.path)))
-                .filter(|_| self.property("type").is_none())
-        })
+        self.card.kind
     }
 
     /// One of our types in its usual spelling, or any other as it is written.
     pub fn type_name(&self) -> Option<&str> {
-        self.kind().map(Kind::name).or_else(|| self.property("type"))
+        self.kind().map(Kind::name).or_else(|| self.property(keys::TYPE))
     }
 
     /// When it was written, by its properties or else its name, in seconds since 1970.
@@ -120,7 +142,7 @@ impl Entry {
     /// so it needs no link, and its title is a label that may recur.
     pub fn is_record(&self) -> bool {
         use Kind::{Checkpoint, Preference, Summary, Task, Thread};
-        matches!(self.card.kind, Some(Checkpoint | Preference | Summary | Task | Thread))
+        matches!(self.kind(), Some(Checkpoint | Preference | Summary | Task | Thread))
             || self.card.standing.plan
             || person::owner(&self.path).is_some()
     }

@@ -3,38 +3,26 @@
 use jiff::Timestamp;
 
 use super::{Entry, Vault};
-use crate::config::Mode;
 use crate::error::{Error, Result};
-use crate::note::Kind;
+use crate::note::{Kind, keys};
 use crate::text::date::{self, DAY};
 use crate::text::{fold_case, same_name};
 
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Filter")]
+#[derive(Clone, Debug, Default)]
 pub struct Filter {
-    /// Only notes of this type. Repeat it, or use commas, for any of several
-    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
+    /// A note must have one of these.
     pub types: Vec<String>,
-    /// Only notes with this tag or one below it. Repeat it, or use commas, for all of several
-    #[arg(long = "tag", alias = "tags", value_name = "TAG", value_delimiter = ',')]
+    /// A note must have all of these, or tags below them.
     pub tags: Vec<String>,
-    /// Only this agent's notes
-    #[arg(long, value_name = "NAME")]
     pub agent: Option<String>,
-    /// Only notes about this client or organisation
-    #[arg(long, value_name = "NAME")]
     pub entity: Option<String>,
-    /// Only notes that a hook captured
-    #[arg(long)]
+    /// Only what a hook captured.
     pub auto: bool,
-    /// Only notes written at or after this: a date, a time, or an age such as 7d
-    #[arg(long, value_name = "WHEN")]
+    /// A date, a time, or an age such as `7d`.
     pub since: Option<String>,
-    /// Only notes written up to this. A date includes its whole day
-    #[arg(long, value_name = "WHEN")]
+    /// The same. A date includes its whole day.
     pub until: Option<String>,
     /// Let archived notes pass too.
-    #[arg(skip)]
     pub archived: bool,
 }
 
@@ -43,7 +31,7 @@ impl Filter {
     pub fn matcher<'a>(&'a self, vault: &'a Vault) -> Result<impl Fn(&Entry) -> bool + Sync + 'a> {
         let is_type = |note: &Entry, name: &str| match Kind::from_name(name) {
             Some(kind) => note.kind() == Some(kind),
-            None => note.property("type").is_some_and(|own| same_name(own, name)),
+            None => note.property(keys::TYPE).is_some_and(|own| same_name(own, name)),
         };
         // A vault may have types of its own.
         for name in
@@ -57,9 +45,9 @@ impl Filter {
         let until = self.until.as_deref().map(|text| moment(text, now, DAY - 1)).transpose()?;
         Ok(move |note: &Entry| {
             let agent =
-                || note.property("agent").or(vault.context.scope.layout.agent_of(&note.path));
+                || note.property(keys::AGENT).or(vault.context.scope.layout.agent_of(&note.path));
             let is_about = |wanted: &String| {
-                let entities = note.summary().properties.list("entity");
+                let entities = note.summary().properties.list(keys::ENTITY);
                 entities.iter().any(|entity| same_name(entity, wanted.trim()))
             };
             vault.applies_here(note)
@@ -84,15 +72,15 @@ impl Vault<'_> {
     /// keyboard. All other notes apply wherever they are in scope.
     pub fn applies_here(&self, note: &Entry) -> bool {
         let is_scoped = note.card.standing.plan
-            || matches!(note.card.kind, Some(Kind::Checkpoint | Kind::Thread | Kind::Memory));
+            || matches!(note.kind(), Some(Kind::Checkpoint | Kind::Thread | Kind::Memory));
         let is_anothers =
-            note.card.kind == Some(Kind::Preference) && self.context.flags.user.is_some();
+            note.kind() == Some(Kind::Preference) && self.context.flags.user.is_some();
         !is_anothers && (!is_scoped || self.is_of_project(note))
     }
 
     /// `false` for a note of local mode that was written in another project.
     pub fn is_of_project(&self, note: &Entry) -> bool {
-        self.scope.layout.mode != Mode::Local
+        self.scope.layout.has_project_folders()
             || self.scope.is_plain()
             || note.card.standing.may_be_of(&self.scope.project.name)
             || self.is_global(&note.path)

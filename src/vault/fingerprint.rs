@@ -11,9 +11,9 @@ use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Entry;
-use crate::config::{Context, Mode};
+use crate::config::Context;
 use crate::note::emit::Field;
-use crate::note::{Kind, Properties};
+use crate::note::{Kind, Properties, keys};
 use crate::text::path;
 
 /// The hash of a file that is not there.
@@ -55,7 +55,7 @@ impl Fingerprint {
         let hashes = prints
             .iter()
             .filter_map(|print| Some(format!("{} {}", print.hash.as_ref()?, print.path)));
-        [("files", files), ("fingerprints", hashes.collect())]
+        [(keys::FILES, files), (keys::FINGERPRINTS, hashes.collect())]
             .into_iter()
             .filter(|(_, items)| !items.is_empty())
             .map(|(key, items)| (key.to_owned(), Field::List(items)))
@@ -64,13 +64,13 @@ impl Fingerprint {
 
     /// What [`Self::properties`] recorded.
     pub fn recorded(properties: &Properties) -> Vec<Self> {
-        let hashes = properties.list("fingerprints");
+        let hashes = properties.list(keys::FINGERPRINTS);
         let print = |path: &String| {
             let own =
                 hashes.iter().filter_map(|item| item.split_once(' ')).find(|(_, of)| of == path);
             Self { path: path.clone(), hash: own.map(|(hash, _)| hash.to_owned()) }
         };
-        properties.list("files").iter().map(print).collect()
+        properties.list(keys::FILES).iter().map(print).collect()
     }
 
     /// Whether a change of the file can be noticed, and it is there.
@@ -121,9 +121,9 @@ impl<'a> Watch<'a> {
     pub fn covers(&self, note: &Entry) -> bool {
         let scope = &self.context.scope;
         !note.card.files.is_empty()
-            && note.card.kind != Some(Kind::Checkpoint)
+            && note.kind() != Some(Kind::Checkpoint)
             && scope.holds(&note.path)
-            && (scope.layout.mode != Mode::Local
+            && (scope.layout.has_project_folders()
                 || note.card.standing.may_be_of(&scope.project.name))
     }
 

@@ -1,22 +1,23 @@
-//! Opens a vault: walks it, takes from the cache each note whose stamp is unchanged, and reads the rest.
+//! Opens a vault: walks it, and decides which files are notes. A confined vault loses here the
+//! files that lie outside it, so no reader has to remember to check.
 
-use std::sync::{Arc, OnceLock};
-use std::time::UNIX_EPOCH;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use globset::{Glob, GlobSet};
-use rayon::prelude::*;
 
-use super::entry::Shelf;
-use super::{Entry, FileKind, OtherFile, Vault};
+use super::digests::CachedCards;
+use super::{FileKind, OtherFile, Vault};
 use crate::config::obsidian::Excluded;
-use crate::config::{Catalog, Context, GLOBAL, Mode, Scope, is_project_folder, person};
+use crate::config::{Catalog, Context, GLOBAL, Scope, is_project_folder, person};
 use crate::error::Result;
-use crate::note::{self, Card, digest};
+use crate::note;
 use crate::platform::Stamp;
-use crate::store::cache::{Cache, Sections, should_rebuild};
-use crate::store::{Walk, Walked};
+use crate::store::cache::Cache;
+use crate::store::tiers::Tier;
+use crate::store::{Walk, Walked, file};
 use crate::text::{byte_size, path};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 /// Which markdown files count as notes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +55,7 @@ impl Hidden {
         Self(Excluded::of(&context.scope.absolute(&context.scope.link_root)), globs)
     }
 
-    pub fn hides(&self, scope: &Scope, path: &str) -> bool {
+    pub fn hides(&self, scope: &Scope, path: &VaultPath) -> bool {
         let in_obsidian = path::below(path, &scope.link_root).unwrap_or(path);
         self.0.hides(in_obsidian)
             || (!self.1.is_empty()
@@ -77,65 +78,15 @@ impl<'a> Vault<'a> {
             positions: OnceLock::new(),
             resolver: OnceLock::new(),
         };
-        let names = [vault.cache_name("notes"), vault.cache_name("notes-recent")];
-        let shelves = names.each_ref().map(|name| {
-            Some(Arc::new(Shelf {
-                sections: vault.cache.load(name)?,
-                top: vault.scope.top.clone(),
-            }))
-        });
+        let tiers = vault.tiers("notes");
+        let cached = [Tier::Base, Tier::Recent].map(|tier| Some(vault.digests(tiers.load(tier)?)));
         let (found, cards) = rayon::join(
             || vault.walk(),
-            || shelves.each_ref().map(|shelf| cards(shelf.as_deref())),
+            || cached.each_ref().map(|digests| CachedCards::of(digests.as_ref())),
         );
+        let found = vault.confine(found);
         let stamped = vault.sort_out(found);
-        let in_base = cards[0].len();
-
-        // For each note, its key if its stamp can be trusted from now on, and whether the base has it.
-        let mut keys = Vec::new();
-        let recall = |(path, stamp): (String, Stamp)| {
-            let key = key(&path, &stamp);
-            let cached = (0..2).find_map(|which| {
-                let (index, card) = cards[which].get(&key)?;
-                Some((
-                    which == 0,
-                    postcard::from_bytes::<Card>(card).ok()?,
-                    Some((shelves[which].clone()?, *index)),
-                ))
-            });
-            let (from_base, mut card, stored) = cached.unwrap_or_default();
-            card.standing.archived = super::is_archived(context, &path);
-            let key = (stored.is_some() || stamp.is_settled(started)).then_some(key);
-            let modified =
-                stamp.modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64);
-            (Entry::new(path, card, modified, stored), (key, from_base))
-        };
-        vault.notes.reserve(stamped.len() + 1);
-        let recalled = stamped.into_par_iter().with_min_len(512).map(recall);
-        recalled.unzip_into_vecs(&mut vault.notes, &mut keys);
-        let unread: Vec<usize> =
-            (0..keys.len()).filter(|&at| vault.notes[at].stored.is_none()).collect();
-        vault.read(&unread);
-
-        let kept = || {
-            vault
-                .notes
-                .iter()
-                .zip(&keys)
-                .filter(|(note, (key, _))| key.is_some() && note.stored.is_some())
-        };
-        let live = keys.iter().filter(|(_, from_base)| *from_base).count();
-        let learned =
-            unread.iter().any(|&at| keys[at].0.is_some() && vault.notes[at].stored.is_some());
-        if should_rebuild(in_base, live, kept().count() - live) {
-            vault.save(&names[0], kept());
-            vault.cache.remove(&names[1]);
-        } else if learned {
-            vault.save(&names[1], kept().filter(|(_, (_, from_base))| !from_base));
-        }
-        for unreadable in vault.notes.extract_if(.., |note| note.stored.is_none()) {
-            vault.files.push(OtherFile { path: unreadable.path, kind: FileKind::Skipped });
-        }
+        vault.take_in(stamped, &cards, started);
         Ok(vault)
     }
 
@@ -143,10 +94,10 @@ impl<'a> Vault<'a> {
         let scope = &self.scope;
         // The Python tool's wiki is the vault root itself, which other projects may have joined.
         let among_projects =
-            scope.folder == scope.root && scope.layout.mode == Mode::Wiki && !scope.is_plain();
-        let skip = |folder: &str| {
+            scope.folder == scope.root && scope.layout.keeps_sources() && !scope.is_plain();
+        let skip = |folder: &VaultPath| {
             among_projects
-                && path::parent(folder) == scope.layout.base
+                && folder.parent() == scope.layout.base
                 && is_project_folder(&scope.absolute(folder))
         };
         let walk = Walk { top: &scope.top, stamps: true, skip: &skip };
@@ -156,32 +107,54 @@ impl<'a> Vault<'a> {
             found.extend(more);
             troubles.extend(more_troubles);
         }
-        troubles.iter().for_each(|trouble| self.context.env.warn(trouble));
+        for trouble in &troubles {
+            self.context.env.warn(trouble);
+        }
+        found
+    }
+
+    /// `found` without the files that a confined vault must not read.
+    fn confine(&mut self, mut found: Vec<Walked>) -> Vec<Walked> {
+        if !self.context.flags.confined {
+            return found;
+        }
+        let scope = &self.scope;
+        let top = file::real_path(&scope.top);
+        let leaves = |path: &VaultPath| !file::real_path(&scope.absolute(path)).starts_with(&top);
+        // The walk does not know whether the folders that it starts from are symlinks.
+        let starts_outside =
+            leaves(&scope.layout.base) || scope.global.as_deref().is_some_and(leaves);
+        for outside in
+            found.extract_if(.., |file| (file.is_linked || starts_outside) && leaves(&file.path))
+        {
+            log::debug!("vault: {} leads out of the vault, and is left out", outside.path);
+            self.files.push(OtherFile { path: outside.path, kind: FileKind::Outside });
+        }
         found
     }
 
     /// Keeps the files that are not notes, and returns those that are.
-    fn sort_out(&mut self, found: Vec<Walked>) -> Vec<(String, Stamp)> {
+    fn sort_out(&mut self, found: Vec<Walked>) -> Vec<(VaultPathBuf, Stamp)> {
         let scope = &self.scope;
         let own_raw = self.context.scope.layout.raw();
         let mut raw_folders: HashMap<String, bool> = HashMap::default();
         let raw_finder = memchr::memmem::Finder::new("raw/");
-        let mut is_raw = |path: &str| {
+        let mut is_raw = |path: &VaultPath| {
             raw_finder
                 .find_iter(path.as_bytes())
                 .filter(|&at| at == 0 || path.as_bytes()[at - 1] == b'/')
                 .any(|at| {
                     let (home, raw) = (&path[..at], &path[..at + 3]);
                     let beside_wiki = || {
-                        own_raw.as_deref() == Some(raw)
-                            || scope.absolute(home).join("wiki").is_dir()
+                        own_raw.as_ref().is_some_and(|own| own.as_str() == raw)
+                            || scope.absolute(&VaultPath::TOP.join(home)).join("wiki").is_dir()
                     };
                     *raw_folders.entry(raw.to_owned()).or_insert_with(beside_wiki)
                 })
         };
         let person = self.context.person();
         let mut notes = Vec::with_capacity(found.len());
-        for Walked { path, stamp } in found {
+        for Walked { path, stamp, .. } in found {
             let is_generated = || {
                 Catalog::may_be_named(&path) && Catalog::of_file(&scope.absolute(&path)).is_some()
             };
@@ -222,93 +195,11 @@ impl<'a> Vault<'a> {
         notes
     }
 
-    /// Reads and parses the notes at these positions. One that cannot be read stays without a shelf.
-    fn read(&mut self, unread: &[usize]) {
-        let parse = |&at: &usize| {
-            let place = self.absolute(&self.notes[at].path);
-            let bytes = std::fs::read(&place).and_then(|bytes| match note::excess(&bytes) {
-                Some(excess) => Err(std::io::Error::other(format!("it is {excess}"))),
-                None => Ok(bytes),
-            });
-            let (card, summary, outline) = digest(&bytes.map_err(|cause| (place, cause))?);
-            Ok((
-                card,
-                [postcard::to_stdvec(&summary), postcard::to_stdvec(&outline)]
-                    .map(Result::unwrap_or_default),
-            ))
-        };
-        let parsed: Vec<Result<_, (std::path::PathBuf, std::io::Error)>> =
-            unread.par_iter().map(parse).collect();
-        let mut sections = vec![Vec::new()];
-        let mut shelved = Vec::new();
-        for (&at, parsed) in unread.iter().zip(parsed) {
-            match parsed {
-                Ok((mut card, parts)) => {
-                    card.standing.archived = self.notes[at].card.standing.archived;
-                    self.notes[at].card = card;
-                    sections.extend(parts);
-                    shelved.push(at);
-                }
-                Err((_, cause)) if cause.kind() == std::io::ErrorKind::NotFound => {}
-                Err((place, cause)) => {
-                    self.context.env.warn(format!("skipped {}: {cause}", place.display()))
-                }
-            }
-        }
-        let shelf =
-            Arc::new(Shelf { sections: Sections::Built(sections), top: self.scope.top.clone() });
-        for (index, at) in shelved.into_iter().enumerate() {
-            self.notes[at].stored = Some((shelf.clone(), index));
-        }
-    }
-
-    fn save<'n>(
-        &self,
-        name: &str,
-        notes: impl Iterator<Item = (&'n Entry, &'n (Option<u64>, bool))>,
-    ) {
-        let mut cards = Vec::new();
-        let mut parts: Vec<&[u8]> = vec![&[]];
-        for (note, (key, _)) in notes {
-            if let (Some(key), Some(summary), Some(outline)) =
-                (key, note.section(1), note.section(2))
-            {
-                cards
-                    .push((key.to_le_bytes(), postcard::to_stdvec(&note.card).unwrap_or_default()));
-                parts.extend([summary, outline]);
-            }
-        }
-        if let Ok(cards) = postcard::to_stdvec(&cards) {
-            parts[0] = &cards;
-            self.cache.save(name, &parts);
-        }
-    }
-
     /// Whether `path` lies in `_global/`.
-    pub fn is_global(&self, path: &str) -> bool {
+    pub fn is_global(&self, path: &VaultPath) -> bool {
         self.scope.project.name != GLOBAL
             && self.scope.global.as_ref().is_some_and(|global| path::below(path, global).is_some())
     }
-}
-
-/// The cards of a shelf with their places on it, by key. They stay bytes until they are needed,
-/// since touching fresh memory is much of what a warm command costs.
-fn cards(shelf: Option<&Shelf>) -> HashMap<u64, (usize, &[u8])> {
-    let listed = shelf.and_then(|shelf| postcard::from_bytes(shelf.sections.section(0)?).ok());
-    let listed: Vec<([u8; 8], &[u8])> = listed.unwrap_or_default();
-    listed
-        .into_iter()
-        .enumerate()
-        .map(|(index, (key, card))| (u64::from_le_bytes(key), (index, card)))
-        .collect()
-}
-
-fn key(path: &str, stamp: &Stamp) -> u64 {
-    let numbers = stamp.numbers().map(u64::to_le_bytes);
-    xxhash_rust::xxh3::xxh3_64_with_seed(
-        path.as_bytes(),
-        crate::store::hash(numbers.as_flattened()),
-    )
 }
 
 /// The stamp of a file, if it starts like text.

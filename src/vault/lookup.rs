@@ -2,19 +2,19 @@
 
 use rayon::prelude::*;
 
-use super::{Entry, Vault};
+use super::{Entry, FileKind, Vault};
 use crate::error::{Error, ErrorKind, Result};
-use crate::note::Kind;
+use crate::note::{Kind, keys};
 use crate::text::{closest, date, one_line, path, same_name, slug};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 impl Vault<'_> {
     /// The one note that a `NOTE` argument names.
     pub fn find(&self, name: &str) -> Result<&Entry> {
         let by_path = self.paths_for(name).into_iter().find_map(|wanted| {
-            let exact = self
-                .notes
-                .iter()
-                .find(|note| note.path == wanted || path::without_md(&note.path) == wanted);
+            let exact = self.notes.iter().find(|note| {
+                note.path == wanted || path::without_md(&note.path) == wanted.as_str()
+            });
             exact.or_else(|| {
                 self.notes.iter().find(|note| {
                     name.contains('/')
@@ -38,18 +38,18 @@ impl Vault<'_> {
     }
 
     /// The vault paths that `name` could be: from the scope's folder, then from the working directory.
-    pub fn paths_for(&self, name: &str) -> Vec<String> {
+    pub fn paths_for(&self, name: &str) -> Vec<VaultPathBuf> {
         let env = &self.context.env;
         let from_cwd = env.absolute(name);
         let real = || {
-            path::within(
+            VaultPath::within(
                 &crate::store::file::real_path(&self.scope.top),
                 &crate::store::file::real_path(&from_cwd),
             )
         };
         let places = [
-            path::within(&self.scope.top, &env.absolute(self.context.scope.folder.join(name))),
-            path::within(&self.scope.top, &from_cwd).or_else(real),
+            VaultPath::within(&self.scope.top, &env.absolute(self.context.scope.folder.join(name))),
+            VaultPath::within(&self.scope.top, &from_cwd).or_else(real),
         ];
         places.into_iter().flatten().collect()
     }
@@ -100,6 +100,13 @@ impl Vault<'_> {
     }
 
     fn not_found(&self, name: &str) -> Error {
+        let wanted = self.paths_for(name);
+        let is_named = |file: &&VaultPath| {
+            wanted.iter().any(|path| path::without_md(path) == path::without_md(file))
+        };
+        if let Some(file) = self.files_of(FileKind::Outside).find(is_named) {
+            return super::leads_outside(&self.absolute(file));
+        }
         let hint = match self.nearest(name) {
             Some(note) => format!("did you mean {}?", self.describe(note)),
             None => "`agent-notes memory list` shows the notes, and `agent-notes memory query WORDS` searches them".into(),
@@ -119,7 +126,7 @@ pub fn group<'a>(vault: &'a Vault, name: &str) -> Result<Vec<&'a Entry>> {
     if notes.is_empty() {
         let belongs = |note: &&Entry| {
             kind.map_or_else(
-                || note.property("agent").is_some_and(|agent| same_name(agent, name)),
+                || note.property(keys::AGENT).is_some_and(|agent| same_name(agent, name)),
                 |kind| note.kind() == Some(kind),
             )
         };

@@ -8,6 +8,7 @@ use super::Entry;
 use crate::note::{Frontmatter, Kind, Note};
 use crate::text::words::words;
 use crate::text::{fold_case, is_common_word, one_line};
+use crate::vault_path::VaultPath;
 
 const OPENING_BITS: u32 = 20;
 
@@ -74,7 +75,7 @@ impl<'a> Mentions<'a> {
     pub fn first_in(
         &self,
         text: &str,
-        settled: impl Fn(&str) -> bool,
+        settled: impl Fn(&VaultPath) -> bool,
     ) -> Vec<(Range<usize>, &'a Entry)> {
         let start = Frontmatter::skip(text);
         let mut all: Vec<(u64, Range<usize>)> = Vec::with_capacity(text.len() / 4);

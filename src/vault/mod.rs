@@ -2,6 +2,7 @@
 //! read on demand. Opening a vault never writes to it.
 
 pub mod canvas;
+mod digests;
 mod entry;
 mod filter;
 pub mod fingerprint;
@@ -16,7 +17,7 @@ mod resolver;
 mod sources;
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 pub use entry::Entry;
@@ -28,9 +29,12 @@ pub use resolver::{Anchors, Resolver};
 
 use crate::config::{Catalog, Context, Scope};
 use crate::error::{Error, ErrorKind, Result};
+use crate::guard;
 use crate::store::cache::Cache;
 use crate::store::file;
+use crate::store::tiers::Tiers;
 use crate::text::{decode, path};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 /// The folder of a project that holds its archived notes.
 pub const ARCHIVE: &str = "_archived";
@@ -40,8 +44,13 @@ pub fn without_archive(path: &str) -> String {
     path.split('/').filter(|part| *part != ARCHIVE).collect::<Vec<_>>().join("/")
 }
 
-fn is_archived(context: &Context, path: &str) -> bool {
+fn is_archived(context: &Context, path: &VaultPath) -> bool {
     path.contains(ARCHIVE) && context.scope.short(path).split('/').any(|part| part == ARCHIVE)
+}
+
+fn leads_outside(place: &Path) -> Error {
+    Error::new(ErrorKind::Vault, format!("{} leads out of the vault", place.display()))
+        .with_hint("it is a symlink, and none is followed out of the vault here")
 }
 
 pub struct Vault<'a> {
@@ -54,12 +63,12 @@ pub struct Vault<'a> {
     pub cache: Cache,
     include: Include,
     hidden: load::Hidden,
-    positions: OnceLock<HashMap<String, usize>>,
+    positions: OnceLock<HashMap<VaultPathBuf, usize>>,
     resolver: OnceLock<Resolver>,
 }
 
 pub struct OtherFile {
-    pub path: String,
+    pub path: VaultPathBuf,
     pub kind: FileKind,
 }
 
@@ -74,6 +83,8 @@ pub enum FileKind {
     Private,
     /// A note that is too large or cannot be read.
     Skipped,
+    /// Reached through a symlink that leaves a confined vault. Its bytes are never read.
+    Outside,
     Attachment,
 }
 
@@ -84,16 +95,16 @@ impl<'a> Vault<'a> {
 
     /// Every note that Obsidian sees, hidden ones too: what a change of names must take into account.
     pub fn open_whole(context: &'a Context) -> Result<Self> {
-        Self::open_with(context, context.scope.widened(""), Include::Excluded)
+        Self::open_with(context, context.scope.widened(VaultPath::TOP), Include::Excluded)
     }
 
-    pub fn position(&self, path: &str) -> Option<usize> {
+    pub fn position(&self, path: &VaultPath) -> Option<usize> {
         let all =
             || self.notes.iter().enumerate().map(|(at, note)| (note.path.clone(), at)).collect();
         self.positions.get_or_init(all).get(path).copied()
     }
 
-    pub fn note(&self, path: &str) -> Option<&Entry> {
+    pub fn note(&self, path: &VaultPath) -> Option<&Entry> {
         self.position(path).map(|at| &self.notes[at])
     }
 
@@ -102,16 +113,16 @@ impl<'a> Vault<'a> {
         self.notes.iter().filter(|note| self.scope.holds(&note.path))
     }
 
-    pub fn files_of(&self, kind: FileKind) -> impl Iterator<Item = &str> {
-        self.files.iter().filter(move |file| file.kind == kind).map(|file| file.path.as_str())
+    pub fn files_of(&self, kind: FileKind) -> impl Iterator<Item = &VaultPath> {
+        self.files.iter().filter(move |file| file.kind == kind).map(|file| file.path.as_path())
     }
 
     /// Of every file, note or not.
-    pub fn paths(&self) -> impl Iterator<Item = &str> {
+    pub fn paths(&self) -> impl Iterator<Item = &VaultPath> {
         self.notes
             .iter()
-            .map(|note| note.path.as_str())
-            .chain(self.files.iter().map(|file| file.path.as_str()))
+            .map(|note| note.path.as_path())
+            .chain(self.files.iter().map(|file| file.path.as_path()))
     }
 
     pub fn resolver(&self) -> &Resolver {
@@ -123,12 +134,17 @@ impl<'a> Vault<'a> {
         self.resolver.take().unwrap_or_else(|| Resolver::new(&self.scope, self.paths()))
     }
 
-    pub fn absolute(&self, path: &str) -> PathBuf {
+    pub fn absolute(&self, path: &VaultPath) -> PathBuf {
         self.scope.absolute(path)
     }
 
-    pub fn bytes(&self, path: &str) -> Result<Vec<u8>> {
+    /// A file's true bytes, for an edit or a copy.
+    pub fn bytes(&self, path: &VaultPath) -> Result<Vec<u8>> {
         let place = self.absolute(path);
+        if self.context.flags.confined && self.files_of(FileKind::Outside).any(|file| file == path)
+        {
+            return Err(leads_outside(&place));
+        }
         file::read(&place)?.ok_or_else(|| {
             Error::new(
                 ErrorKind::Changed,
@@ -138,38 +154,48 @@ impl<'a> Vault<'a> {
         })
     }
 
-    pub fn text(&self, path: &str) -> Result<String> {
+    /// A file's true text, for an edit or a judgement.
+    pub fn text(&self, path: &VaultPath) -> Result<String> {
         Ok(decode(&self.bytes(path)?).0.into_owned())
     }
 
-    /// The text of a note that the walk found. One that has gone since reads as empty.
-    pub fn skim(&self, note: &Entry) -> String {
-        self.shown(note, &std::fs::read(self.absolute(&note.path)).unwrap_or_default()).into_owned()
+    /// A file's text as a model or a terminal may see it. Read this way before cutting text short,
+    /// since half a secret is not known for one. Every line keeps its number.
+    pub fn guarded(&self, path: &VaultPath) -> Result<String> {
+        Ok(guard::outgoing(&self.text(path)?).into_owned())
     }
 
-    /// The text of a note's bytes. A file that was dropped into `raw/` never passed our redaction,
-    /// and is never changed, so it is redacted here.
-    pub fn shown<'b>(&self, note: &Entry, bytes: &'b [u8]) -> Cow<'b, str> {
+    /// What was read, or else a warning: for a command that goes on without one file.
+    pub fn or_warn<T>(&self, read: Result<T>) -> Option<T> {
+        read.inspect_err(|error| self.context.env.warn(error.to_string())).ok()
+    }
+
+    /// The text of a note's bytes, as it may be indexed and cached. A file that was dropped into
+    /// `raw/` never passed our redaction, and is never changed, so it is redacted here.
+    pub fn indexable<'b>(&self, path: &VaultPath, bytes: &'b [u8]) -> Cow<'b, str> {
         let text = decode(bytes).0;
-        let is_raw = self.include == Include::Raw && note.path.split('/').any(|part| part == "raw");
-        if is_raw && !raw::is_chunk(&text) {
+        if self.is_raw_note(path) && !raw::is_chunk(&text) {
             return crate::secrets::redact(&text).text.into_owned().into();
         }
         text
     }
 
+    fn is_raw_note(&self, path: &VaultPath) -> bool {
+        self.include == Include::Raw && path.split('/').any(|part| part == "raw")
+    }
+
     /// Whether Obsidian's settings or ours hide the file at `path`.
-    pub fn hides(&self, path: &str) -> bool {
+    pub fn hides(&self, path: &VaultPath) -> bool {
         self.hidden.hides(&self.context.scope, path)
     }
 
-    /// The name under which something derived from these notes is cached.
-    pub fn cache_name(&self, what: &str) -> String {
-        format!("{what}{}", self.include.suffix())
+    /// Where something that is derived from each of these notes is cached.
+    pub fn tiers(&self, what: &str) -> Tiers {
+        Tiers::new(&self.cache, format!("{what}{}", self.include.suffix()))
     }
 
     /// Takes in a markdown file as a planned change will leave it.
-    pub fn put(&mut self, path: &str, bytes: &[u8]) {
+    pub fn put(&mut self, path: &VaultPath, bytes: &[u8]) {
         if Catalog::may_be_named(path) && Catalog::of(bytes).is_some() {
             return self.put_file(path, FileKind::Generated);
         }
@@ -178,17 +204,19 @@ impl<'a> Vault<'a> {
         match self.position(path) {
             Some(at) => self.notes[at] = entry,
             None => {
-                self.positions
-                    .get_mut()
-                    .map(|positions| positions.insert(path.to_owned(), self.notes.len()));
-                self.resolver.get_mut().into_iter().for_each(|resolver| resolver.insert(path));
+                if let Some(positions) = self.positions.get_mut() {
+                    positions.insert(path.to_owned(), self.notes.len());
+                }
+                if let Some(resolver) = self.resolver.get_mut() {
+                    resolver.insert(path);
+                }
                 self.notes.push(entry);
             }
         }
     }
 
     /// Takes in the hidden notes below `folder`, which a write there must know of all the same.
-    pub fn reveal(&mut self, folder: &str) {
+    pub fn reveal(&mut self, folder: &VaultPath) {
         let is_inside = |file: &mut OtherFile| {
             file.kind == FileKind::Excluded
                 && path::is_markdown(&file.path)
@@ -203,21 +231,25 @@ impl<'a> Vault<'a> {
     }
 
     /// Takes in a planned file that is not a note.
-    pub fn put_file(&mut self, path: &str, kind: FileKind) {
+    pub fn put_file(&mut self, path: &VaultPath, kind: FileKind) {
         if !self.files.iter().any(|file| file.path == path) {
             self.files.push(OtherFile { path: path.to_owned(), kind });
-            self.resolver.get_mut().into_iter().for_each(|resolver| resolver.insert(path));
+            if let Some(resolver) = self.resolver.get_mut() {
+                resolver.insert(path);
+            }
         }
     }
 
     /// Lets links resolve to a file that a planned change will put at `path`.
-    pub fn expect(&mut self, path: &str) {
+    pub fn expect(&mut self, path: &VaultPath) {
         self.resolver();
-        self.resolver.get_mut().into_iter().for_each(|resolver| resolver.insert(path));
+        if let Some(resolver) = self.resolver.get_mut() {
+            resolver.insert(path);
+        }
     }
 
     /// Drops a file that a planned change moves or removes. Another note may take its position.
-    pub fn forget(&mut self, path: &str) {
+    pub fn forget(&mut self, path: &VaultPath) {
         match (self.position(path), self.positions.get_mut()) {
             (Some(at), Some(positions)) => {
                 positions.remove(path);
@@ -226,7 +258,9 @@ impl<'a> Vault<'a> {
             }
             _ => self.files.retain(|file| file.path != path),
         }
-        self.resolver.get_mut().into_iter().for_each(|resolver| resolver.remove(path));
+        if let Some(resolver) = self.resolver.get_mut() {
+            resolver.remove(path);
+        }
     }
 }
 

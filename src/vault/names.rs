@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use crate::note::name_key;
 use crate::text::fold_case;
+use crate::vault_path::VaultPath;
 
 #[derive(Default)]
 pub(super) struct Names {
@@ -28,13 +29,13 @@ struct Slot {
 
 #[derive(Clone, Copy)]
 pub(super) struct Name<'a> {
-    pub path: &'a str,
+    pub path: &'a VaultPath,
     /// As [`fold`] gives it.
     pub folded: &'a str,
 }
 
 impl Names {
-    pub fn of<'a>(paths: impl Iterator<Item = &'a str>) -> Self {
+    pub fn of<'a>(paths: impl Iterator<Item = &'a VaultPath>) -> Self {
         let mut names = Self::default();
         names.slots.reserve(paths.size_hint().0);
         names.newest.reserve(paths.size_hint().0);
@@ -42,13 +43,13 @@ impl Names {
         names
     }
 
-    pub fn insert(&mut self, path: &str) {
+    pub fn insert(&mut self, path: &VaultPath) {
         if self.position(path).is_none() {
             self.push(path);
         }
     }
 
-    pub fn remove(&mut self, path: &str) {
+    pub fn remove(&mut self, path: &VaultPath) {
         if let Some(at) = self.position(path) {
             self.slots[at].span = 0..0;
         }
@@ -61,21 +62,24 @@ impl Names {
         })
     }
 
-    fn push(&mut self, path: &str) {
+    fn push(&mut self, path: &VaultPath) {
         let earlier = self.newest.insert(key(path), self.slots.len() as u32);
         let span = self.text.len()..self.text.len() + path.len();
         self.text.push_str(path);
         self.slots.push(Slot { span, earlier, folded: OnceLock::new() });
     }
 
-    fn position(&self, path: &str) -> Option<usize> {
+    fn position(&self, path: &VaultPath) -> Option<usize> {
         self.chain(key(path)).find(|(_, known)| *known == path).map(|(at, _)| at)
     }
 
-    fn chain(&self, key: u32) -> impl Iterator<Item = (usize, &str)> + Clone {
+    fn chain(&self, key: u32) -> impl Iterator<Item = (usize, &VaultPath)> + Clone {
         let newest = self.newest.get(&key).copied();
         std::iter::successors(newest, |&at| self.slots[at as usize].earlier)
-            .map(|at| (at as usize, &self.text[self.slots[at as usize].span.clone()]))
+            .filter_map(|at| {
+                let path = VaultPath::new(&self.text[self.slots[at as usize].span.clone()])?;
+                Some((at as usize, path))
+            })
             .filter(|(_, path)| !path.is_empty())
     }
 }
@@ -85,6 +89,6 @@ pub(super) fn fold(path: &str) -> String {
     fold_case(&path.replace('\u{a0}', " ")).into_owned()
 }
 
-fn key(path: &str) -> u32 {
+fn key(path: &VaultPath) -> u32 {
     if path.is_ascii() { name_key(path) } else { name_key(&fold(path)) }
 }

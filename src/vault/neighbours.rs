@@ -4,8 +4,9 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Entry, Vault};
-use crate::note::{Link, name_key};
+use crate::note::{Link, keys, name_key};
 use crate::text::fold_case;
+use crate::vault_path::VaultPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,7 +29,7 @@ pub struct Neighbour<'a> {
 
 impl Vault<'_> {
     /// Every link in scope that opens the file at `path`, the note's links to itself aside.
-    pub fn incoming<'a>(&'a self, path: &str) -> impl Iterator<Item = (&'a Entry, &'a Link)> {
+    pub fn incoming<'a>(&'a self, path: &VaultPath) -> impl Iterator<Item = (&'a Entry, &'a Link)> {
         let key = name_key(&path.replace('\u{a0}', " "));
         let sources = self
             .notes
@@ -125,18 +126,24 @@ impl Shared {
             let linked = vault.linked_from(note).into_iter().map(|to| &vault.notes[to]);
             let source_pages = linked
                 .filter(|page| page.kind() == Some(crate::note::Kind::Source))
-                .map(|page| &page.path);
+                .map(|page| page.path.as_str());
             let sources = summary
                 .properties
-                .list("sources")
+                .list(keys::SOURCES)
                 .iter()
+                .map(String::as_str)
                 .chain(source_pages)
                 .map(|source| (Tie::Source, source));
-            let sessions =
-                summary.properties.list("session").iter().map(|session| (Tie::Session, session));
-            let all =
-                sources.chain(sessions).chain(summary.tags.iter().map(|tag| (Tie::Tags, tag)));
-            let mark = |(tie, name): (Tie, &String)| {
+            let sessions = summary
+                .properties
+                .list(keys::SESSION)
+                .iter()
+                .map(String::as_str)
+                .map(|session| (Tie::Session, session));
+            let all = sources
+                .chain(sessions)
+                .chain(summary.tags.iter().map(|tag| (Tie::Tags, tag.as_str())));
+            let mark = |(tie, name): (Tie, &str)| {
                 let next = ids.len();
                 let id = *ids.entry((tie as u8, fold_case(name).into_owned())).or_insert(next);
                 shared.holders.resize_with(ids.len(), Vec::new);

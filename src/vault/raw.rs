@@ -12,13 +12,7 @@ use crate::note::emit::quoted;
 use crate::platform::Stamp;
 use crate::store::hash;
 use crate::text::{decode, path};
-
-/// A page's property: the raw files behind it, from the project's folder.
-pub const SOURCES: &str = "sources";
-/// A source page's property: the raw files of its earlier versions.
-pub const EARLIER: &str = "earlier_sources";
-/// A source page's property: the hash of the text that was ingested.
-pub const VERSION: &str = "source_hash";
+use crate::vault_path::VaultPath;
 
 const OPENING: &str = "---\nraw_checksum: \"";
 
@@ -129,19 +123,23 @@ impl Facts {
 impl Vault<'_> {
     /// The facts of these raw files. A file is read only if it changed since they were cached
     /// under `purpose`.
-    pub fn raw_facts<'f>(&self, purpose: &str, files: &[&'f str]) -> HashMap<&'f str, Facts> {
+    pub fn raw_facts<'f>(
+        &self,
+        purpose: &str,
+        files: &[&'f VaultPath],
+    ) -> HashMap<&'f VaultPath, Facts> {
         let name = format!("raw-{purpose}");
         let pack = self.cache.load(&name);
         let cached = pack.and_then(|pack| postcard::from_bytes(pack.section(0)?).ok());
         let cached: Vec<(u64, Facts)> = cached.unwrap_or_default();
         let cached: HashMap<u64, Facts> = cached.into_iter().collect();
         let now = self.context.env.system_time();
-        let look = |&file: &&'f str| {
+        let look = |&file: &&'f VaultPath| {
             let stamp = Stamp::of(&self.absolute(file).metadata().ok()?);
             let seen = (file, stamp.size, stamp.modified, stamp.changed, stamp.inode);
             let key = hash(format!("{seen:?}").as_bytes());
             let known = cached.get(&key).copied();
-            let facts = known.or_else(|| Some(Facts::of(&self.bytes(file).ok()?)))?;
+            let facts = known.or_else(|| Some(Facts::of(&self.or_warn(self.bytes(file))?)))?;
             Some((file, stamp.is_settled(now).then_some(key), facts))
         };
         let found: Vec<_> = files.par_iter().filter_map(look).collect();

@@ -7,7 +7,8 @@ use foldhash::HashSet;
 use regex::Regex;
 
 use super::Vault;
-use crate::text::{count, path};
+use crate::text::count;
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 pub struct Citation {
     pub span: Range<usize>,
@@ -44,13 +45,14 @@ pub fn find(text: &str) -> Vec<Citation> {
 
 impl Vault<'_> {
     /// For each citation, the vault path of its file, or what is wrong with it.
-    pub fn check_citations(&self, citations: &[&Citation]) -> Vec<Result<String, String>> {
-        let present: HashSet<&str> = self.raw_files().collect();
+    pub fn check_citations(&self, citations: &[&Citation]) -> Vec<Result<VaultPathBuf, String>> {
+        let present: HashSet<&VaultPath> = self.raw_files().collect();
         let place = |citation: &Citation| {
-            present.get(path::follow(&self.scope.layout.base, &citation.file)?.as_str()).copied()
+            present.get(self.scope.layout.base.follow(&citation.file)?.as_path()).copied()
         };
         let with_lines = citations.iter().filter(|citation| citation.lines.is_some());
-        let cited: HashSet<&str> = with_lines.filter_map(|citation| place(citation)).collect();
+        let cited: HashSet<&VaultPath> =
+            with_lines.filter_map(|citation| place(citation)).collect();
         let facts = self.raw_facts("cited", &Vec::from_iter(cited));
         let check = |citation: &&Citation| {
             let name = &citation.file;

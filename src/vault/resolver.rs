@@ -12,18 +12,19 @@ use crate::config::Scope;
 use crate::note::{Outline, name_key};
 use crate::store::Walk;
 use crate::text::{fold_case, path};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 pub struct Resolver {
     top: PathBuf,
-    link_root: String,
+    link_root: VaultPathBuf,
     /// The folders that `inside` covers.
-    covered: Vec<String>,
+    covered: Vec<VaultPathBuf>,
     inside: Names,
     outside: OnceLock<Names>,
 }
 
 impl Resolver {
-    pub(super) fn new<'a>(scope: &Scope, paths: impl Iterator<Item = &'a str>) -> Self {
+    pub(super) fn new<'a>(scope: &Scope, paths: impl Iterator<Item = &'a VaultPath>) -> Self {
         let covered = [scope.layout.base.clone()].into_iter().chain(scope.global.clone()).collect();
         Self {
             top: scope.top.clone(),
@@ -34,11 +35,11 @@ impl Resolver {
         }
     }
 
-    pub(super) fn insert(&mut self, path: &str) {
+    pub(super) fn insert(&mut self, path: &VaultPath) {
         self.inside.insert(path);
     }
 
-    pub(super) fn remove(&mut self, path: &str) {
+    pub(super) fn remove(&mut self, path: &VaultPath) {
         self.inside.remove(path);
     }
 
@@ -51,12 +52,13 @@ impl Resolver {
 
     fn outside(&self) -> &Names {
         self.outside.get_or_init(|| {
-            let skip = |folder: &str| self.covered.iter().any(|covered| covered == folder);
-            if skip("") {
+            let skip = |folder: &VaultPath| self.covered.iter().any(|covered| covered == folder);
+            if skip(VaultPath::TOP) {
                 return Names::default();
             }
-            let (found, _) = Walk { top: &self.top, stamps: false, skip: &skip }.run("");
-            Names::of(found.iter().map(|file| file.path.as_str()))
+            let (found, _) =
+                Walk { top: &self.top, stamps: false, skip: &skip }.run(VaultPath::TOP);
+            Names::of(found.iter().map(|file| file.path.as_path()))
         })
     }
 
@@ -65,12 +67,12 @@ impl Resolver {
     }
 
     /// The file that a link to `target` in the note `from` opens.
-    pub fn resolve<'a>(&'a self, from: &'a str, target: &str) -> Option<&'a str> {
+    pub fn resolve<'a>(&'a self, from: &'a VaultPath, target: &str) -> Option<&'a VaultPath> {
         if target.is_empty() { Some(from) } else { self.candidates(from, target).first().copied() }
     }
 
     /// Every file that the link could mean, the one that it opens first.
-    pub fn candidates(&self, from: &str, target: &str) -> Vec<&str> {
+    pub fn candidates(&self, from: &VaultPath, target: &str) -> Vec<&VaultPath> {
         let folded = fold_case(target);
         let key = name_key(&folded);
         if is_relative(target) {
@@ -89,12 +91,12 @@ impl Resolver {
     }
 
     /// Whether a new file at `new` would take this link from the file that it opens now.
-    pub fn would_capture(&self, new: &str, from: &str, target: &str) -> bool {
+    pub fn would_capture(&self, new: &VaultPath, from: &VaultPath, target: &str) -> bool {
         let (folded, new) = (fold_case(target), Name { path: new, folded: &names::fold(new) });
         let all = self.everywhere(name_key(&folded)).chain([new]);
         let (exact, found) = self.rank(from, &folded, all);
         // Between paths of one length Obsidian's choice is unstable, so a tie may capture too.
-        let wins = |path: &&str| {
+        let wins = |path: &&VaultPath| {
             *path == new.path
                 && (found[0] == new.path || (!exact && length(found[0]) == length(path)))
         };
@@ -102,27 +104,27 @@ impl Resolver {
     }
 
     /// The files anywhere that have the last part of `path` as their name, in any case.
-    pub fn namesakes(&self, path: &str) -> Vec<&str> {
+    pub fn namesakes(&self, path: &VaultPath) -> Vec<&VaultPath> {
         let wanted = names::fold(path::name(path));
         let all = self.everywhere(name_key(&wanted));
-        let mut found: Vec<&str> =
+        let mut found: Vec<&VaultPath> =
             all.filter(|name| path::name(name.folded) == wanted).map(|name| name.path).collect();
         found.sort_unstable();
         found
     }
 
     /// `path` as a link from Obsidian's root would spell it.
-    pub fn spelled_from_root<'p>(&self, path: &'p str) -> &'p str {
+    pub fn spelled_from_root<'p>(&self, path: &'p VaultPath) -> &'p str {
         path::below(path, &self.link_root).unwrap_or(path)
     }
 
     /// The matches among `names`, best first, and whether they match the whole path.
     fn rank<'n>(
         &self,
-        from: &str,
+        from: &VaultPath,
         target: &str,
         names: impl Iterator<Item = Name<'n>> + Clone,
-    ) -> (bool, Vec<&'n str>) {
+    ) -> (bool, Vec<&'n VaultPath>) {
         let root =
             if path::below(from, &self.link_root).is_some() { self.link_root.as_str() } else { "" };
         let folded_root = fold_case(root);
@@ -146,13 +148,13 @@ impl Resolver {
         }
         let named = visible.filter(|(_, folded)| path::name(folded) == path::name(&wanted));
         let whole = wanted.strip_prefix('/').unwrap_or(&wanted);
-        let exact: Vec<&str> =
+        let exact: Vec<&VaultPath> =
             named.clone().filter(|(_, folded)| *folded == whole).map(|(path, _)| path).collect();
         if !exact.is_empty() || wanted.starts_with('/') {
             return (!exact.is_empty(), exact);
         }
         // Both tests ignore `/` boundaries, as Obsidian's do.
-        let mut ending: Vec<(&str, &str)> =
+        let mut ending: Vec<(&VaultPath, &str)> =
             named.filter(|(_, folded)| folded.ends_with(&*wanted)).collect();
         if ending.len() > 1 {
             let folder = folder();
@@ -167,12 +169,12 @@ fn is_relative(target: &str) -> bool {
     target.starts_with("./") || target.starts_with("../")
 }
 
-fn length(path: &str) -> usize {
+fn length(path: &VaultPath) -> usize {
     fold_case(path).chars().count()
 }
 
 /// Of files whose paths differ only in case, puts first the one that is spelt like the link.
-fn prefer_case<'a>(mut found: Vec<&'a str>, target: &str) -> Vec<&'a str> {
+fn prefer_case<'a>(mut found: Vec<&'a VaultPath>, target: &str) -> Vec<&'a VaultPath> {
     found.sort_by_key(|file| (path::stem(file) != path::stem(target), *file));
     found
 }

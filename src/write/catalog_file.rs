@@ -1,15 +1,12 @@
 //! Keeps the generated files of a project up to date: its catalog, and the record of whose it is.
 
-use std::path::PathBuf;
-
-use serde::Serialize;
-
-use super::{Done, Draft, transact};
+use super::Draft;
 use crate::catalog;
-use crate::config::{Catalog, Context, Layout, RECORD};
+use crate::config::{Catalog, Layout, RECORD};
 use crate::error::Result;
 use crate::store::{Change, Content, Role, file};
-use crate::text::{path, same_name};
+use crate::text::same_name;
+use crate::vault_path::VaultPath;
 
 /// Adds to a finished draft what follows from its changes.
 pub(super) fn update(draft: &mut Draft) -> Result<()> {
@@ -32,7 +29,7 @@ pub(super) fn update(draft: &mut Draft) -> Result<()> {
     super::relink::protect(draft, &new.iter().map(|file| &**file).collect::<Vec<_>>())?;
     if let Some(record) = &scope.project.record {
         let before = draft.set.changes.len();
-        derive(draft, &path::join(&scope.layout.base, RECORD), record.clone(), |_| true)?;
+        derive(draft, &scope.layout.base.join(RECORD), record.clone(), |_| true)?;
         // The record goes first, so that a kill never leaves notes in a folder that is nobody's.
         let added = draft.set.changes.len() - before;
         draft.set.changes.rotate_right(added);
@@ -63,7 +60,7 @@ fn write_catalog(draft: &mut Draft, layout: &Layout) -> Result<()> {
 /// it holds, or if something other than a file has its name.
 fn derive(
     draft: &mut Draft,
-    path: &str,
+    path: &VaultPath,
     text: String,
     is_ours: impl Fn(&[u8]) -> bool,
 ) -> Result<bool> {
@@ -76,38 +73,10 @@ fn derive(
         return Ok(false);
     }
     match file::read(&place)?.filter(|_| !leaving) {
-        None => draft.create(path, Content::Bytes(text.into_bytes()), Role::Derived)?,
+        None => draft.place_file(path, Content::Bytes(text.into_bytes()), Role::Derived)?,
         Some(old) if old == text.as_bytes() => {}
         Some(old) if is_ours(&old) => draft.replace(path, old, text.into_bytes(), Role::Derived)?,
         Some(_) => return Ok(false),
     }
     Ok(true)
-}
-
-#[derive(Serialize)]
-pub struct Indexed {
-    /// `None` where we keep no catalog.
-    pub path: Option<PathBuf>,
-    pub notes: usize,
-    pub changed: bool,
-}
-
-pub fn index(context: &Context) -> Result<Done<Indexed>> {
-    transact(context, None, |draft| {
-        let scope = &draft.context.scope;
-        draft.refresh_catalog = true;
-        let place = scope.absolute(&scope.layout.catalog());
-        let old = file::read(&place)?;
-        let is_ours =
-            !scope.is_plain() && old.as_ref().is_none_or(|old| Catalog::of(old).is_some());
-        let changed = is_ours
-            && old.is_none_or(|old| {
-                old != crate::catalog::render(&draft.vault, &scope.layout).as_bytes()
-            });
-        Ok(Indexed {
-            path: is_ours.then_some(place),
-            notes: draft.vault.own_notes().count(),
-            changed,
-        })
-    })
 }

@@ -3,13 +3,16 @@
 use minijinja::context;
 
 use super::draft::Draft;
-use crate::catalog;
+use super::redact;
 use crate::config::{Catalog, Context};
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::{self, Field};
-use crate::note::{Kind, Note, RELATED, closed};
-use crate::store::{Content, Role, file};
+use crate::note::{Kind, Note, RELATED, closed, keys};
+use crate::secrets::Clean;
+use crate::store::{Role, file};
 use crate::text::{date, path};
+use crate::vault_path::VaultPath;
+use crate::{catalog, secrets};
 
 #[derive(Clone)]
 pub struct NewNote {
@@ -26,6 +29,8 @@ pub struct NewNote {
     pub properties: Vec<(String, Field)>,
     /// Properties that came with the body, as they were written.
     pub written_properties: Vec<String>,
+    /// Set by `--keep-secrets`.
+    pub keep_secrets: bool,
 }
 
 impl NewNote {
@@ -41,6 +46,7 @@ impl NewNote {
             derive_tags: false,
             properties,
             written_properties,
+            keep_secrets: false,
         }
     }
 
@@ -49,21 +55,30 @@ impl NewNote {
         self
     }
 
-    /// The file's text, from the template for its type.
-    pub fn render(&self, context: &Context, session: Option<&str>) -> Result<String> {
+    /// The file's text, without secrets, whichever part of the note they came in.
+    pub fn render(&self, context: &Context, session: Option<&str>) -> Result<Clean> {
+        let text = self.fill_template(context, session)?;
+        Ok(if self.keep_secrets {
+            Clean::keeping_secrets(text)
+        } else {
+            redact::told(context, &text).into()
+        })
+    }
+
+    fn fill_template(&self, context: &Context, session: Option<&str>) -> Result<String> {
         let now = context.env.now();
         let standard = [
-            ("created_at", Some(Field::bare(now))),
-            ("type", Some(Field::text(self.kind.name()))),
-            ("agent", self.agent.as_ref().map(Field::text)),
+            (keys::CREATED_AT, Some(Field::bare(now))),
+            (keys::TYPE, Some(Field::text(self.kind.name()))),
+            (keys::AGENT, self.agent.as_ref().map(Field::text)),
             (
-                "project",
+                keys::PROJECT,
                 Some(Field::text(self.project.as_ref().unwrap_or(&context.scope.project.name))),
             ),
-            ("session", session.map(Field::text)),
-            ("tags", (!self.tags.is_empty()).then(|| Field::List(self.tags.clone()))),
+            (keys::SESSION, session.map(Field::text)),
+            (keys::TAGS, (!self.tags.is_empty()).then(|| Field::List(self.tags.clone()))),
             (
-                "auto",
+                keys::AUTO,
                 (context.flags.automatic && self.kind != Kind::Session).then(|| Field::bare(true)),
             ),
         ];
@@ -104,7 +119,7 @@ impl NewNote {
             text.truncate(text.len() - related.len());
         }
         let note = Note::parse(&text);
-        if note.front.properties.get("type").is_none()
+        if note.front.properties.get(keys::TYPE).is_none()
             || !text.contains(&body)
             || note.title().is_none()
         {
@@ -116,15 +131,15 @@ impl NewNote {
 
 impl Draft<'_> {
     /// Writes a new note at `path`, and links it from the active session.
-    pub fn create_note(&mut self, path: &str, note: &NewNote) -> Result<()> {
+    pub fn create_note(&mut self, path: &VaultPath, note: &NewNote) -> Result<()> {
         let session = self.session()?;
-        let text = note.render(self.context, session.as_deref().map(path::stem))?;
-        self.create(path, Content::Bytes(text.into_bytes()), Role::Note)?;
+        let text = note.render(self.context, session.as_deref().map(|note| path::stem(note)))?;
+        self.create(path, text, Role::Note)?;
         self.link_from_session(path)
     }
 
     /// In a wiki, adds an entry to the log. `touched` pairs a verb with a vault path.
-    pub fn log(&mut self, action: &str, title: &str, touched: &[(&str, &str)]) -> Result<()> {
+    pub fn log(&mut self, action: &str, title: &str, touched: &[(&str, &VaultPath)]) -> Result<()> {
         let (env, scope) = (&self.context.env, &self.context.scope);
         let Some(log) = scope.layout.log().filter(|log| !scope.is_plain() || self.exists(log))
         else {
@@ -132,10 +147,13 @@ impl Draft<'_> {
         };
         let touched: Vec<(&str, String)> =
             touched.iter().map(|(verb, path)| (*verb, scope.short(path).to_owned())).collect();
-        let entry = format!("\n{}", catalog::log_entry(env.now(), action, title, &touched));
+        let entry = format!(
+            "\n{}",
+            catalog::log_entry(env.now(), action, &secrets::redact(title).text, &touched)
+        );
         if !self.exists(&log) {
             let text = format!("{}\n{entry}\n", Catalog::LOG_TITLE);
-            return self.create(&log, Content::Bytes(text.into_bytes()), Role::Ledger(entry));
+            return self.create(&log, secrets::redact(&text).into(), Role::Ledger(entry));
         }
         self.edit_as(&log, Role::Ledger(entry.clone()), |note| Ok(note.append(&entry))).map(drop)
     }

@@ -1,25 +1,32 @@
 //! A change set in the making, with the vault as it will leave it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
-use crate::config::{Context, Mode};
-use crate::error::{Error, ErrorKind, Result};
+use super::redact;
+use crate::config::Context;
+use crate::error::{At, Error, ErrorKind, Result};
+use crate::guard::unmask;
 use crate::note::emit::Field;
 use crate::note::{self, Note};
+use crate::secrets::Clean;
 use crate::store::{self, Change, ChangeSet, Content, Role, file};
-use crate::text::{decode, path};
+use crate::text::{count, decode, path};
 use crate::vault::{Entry, FileKind, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 pub struct Draft<'a> {
     pub context: &'a Context,
     pub vault: Vault<'a>,
     pub set: ChangeSet,
     /// The bytes that each written file had, for showing the change.
-    pub before: HashMap<String, Vec<u8>>,
+    pub before: HashMap<VaultPathBuf, Vec<u8>>,
     /// Where each moved file still is.
-    moved_from: HashMap<String, String>,
+    moved_from: HashMap<VaultPathBuf, VaultPathBuf>,
     /// The place in `set` of the write to each file.
-    writes: HashMap<String, usize>,
+    writes: HashMap<VaultPathBuf, usize>,
+    /// The new notes that must stay clean, whatever this draft adds to them later.
+    clean: HashSet<VaultPathBuf>,
     /// Regenerate the catalog even if nothing else changes.
     pub refresh_catalog: bool,
     /// The operation that leaves the journal when this draft is applied.
@@ -30,7 +37,7 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(context: &'a Context) -> Result<Self> {
-        let (before, moved_from, writes) = Default::default();
+        let (before, moved_from, writes, clean) = Default::default();
         Ok(Self {
             context,
             vault: Vault::open(context)?,
@@ -38,6 +45,7 @@ impl<'a> Draft<'a> {
             before,
             moved_from,
             writes,
+            clean,
             refresh_catalog: false,
             undoes: None,
             whole: None,
@@ -45,7 +53,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The note at `path`, which the caller has found or created.
-    pub fn note(&self, path: &str) -> Result<&Entry> {
+    pub fn note(&self, path: &VaultPath) -> Result<&Entry> {
         self.vault.note(path).ok_or_else(|| {
             Error::new(
                 ErrorKind::NotFound,
@@ -55,29 +63,38 @@ impl<'a> Draft<'a> {
     }
 
     /// A file's bytes as the draft leaves them.
-    pub fn bytes(&self, path: &str) -> Result<Vec<u8>> {
+    pub fn bytes(&self, path: &VaultPath) -> Result<Vec<u8>> {
         match self.writes.get(path).map(|&at| &self.set.changes[at]) {
             Some(Change::Write { content: Content::Bytes(bytes), .. }) => Ok(bytes.clone()),
             Some(Change::Write { content: Content::File(source), .. }) => {
-                Ok(file::read(source)?.unwrap_or_default())
+                file::read(source)?.ok_or(std::io::ErrorKind::NotFound.into()).at("read", source)
             }
-            _ => self.vault.bytes(self.moved_from.get(path).map_or(path, String::as_str)),
+            _ => self.vault.bytes(self.moved_from.get(path).map_or(path, VaultPathBuf::as_path)),
         }
     }
 
-    pub fn text(&self, path: &str) -> Result<String> {
+    pub fn text(&self, path: &VaultPath) -> Result<String> {
         Ok(decode(&self.bytes(path)?).0.into_owned())
     }
 
     /// Whether anything has this path, on disk or in the draft.
-    pub fn exists(&self, path: &str) -> bool {
+    pub fn exists(&self, path: &VaultPath) -> bool {
         self.writes.contains_key(path)
             || self.moved_from.contains_key(path)
             || self.vault.absolute(path).symlink_metadata().is_ok()
     }
 
-    /// Adds a file that is not there yet.
-    pub fn create(&mut self, path: &str, content: Content, role: Role) -> Result<()> {
+    /// Adds a new note.
+    pub fn create(&mut self, path: &VaultPath, text: Clean, role: Role) -> Result<()> {
+        if !text.keeps_secrets() && role == Role::Note {
+            self.clean.insert(path.to_owned());
+        }
+        self.place_file(path, Content::Bytes(text.into_bytes()), role)
+    }
+
+    /// Adds a file that holds no new text: a copy of one that exists elsewhere, a chunk of a source
+    /// that was redacted as it was read, or a file that is generated from the notes.
+    pub fn place_file(&mut self, path: &VaultPath, content: Content, role: Role) -> Result<()> {
         if let Content::Bytes(bytes) = &content {
             self.check_limits(path, bytes, &role)?;
         }
@@ -85,23 +102,34 @@ impl<'a> Draft<'a> {
     }
 
     /// Rewrites a file through its text, in its own encoding. Returns whether anything changed.
-    pub fn edit(&mut self, path: &str, edit: impl FnOnce(&Note) -> Result<String>) -> Result<bool> {
+    pub fn edit(
+        &mut self,
+        path: &VaultPath,
+        edit: impl FnOnce(&Note) -> Result<String>,
+    ) -> Result<bool> {
         self.edit_as(path, Role::Note, edit)
     }
 
     pub fn edit_as(
         &mut self,
-        path: &str,
+        path: &VaultPath,
         role: Role,
         edit: impl FnOnce(&Note) -> Result<String>,
     ) -> Result<bool> {
         let place = self.vault.absolute(path);
         let old = self.bytes(path)?;
         let (text, encoding) = decode(&old);
-        let new = edit(&Note::parse(&text)).map_err(|error| match error.kind {
-            ErrorKind::Invalid => error.about(&place),
-            _ => error,
-        })?;
+        let new = edit(&Note::parse(&text))
+            .and_then(|new| self.unmasked(&place, &text, new))
+            .map_err(|error| match error.kind {
+                ErrorKind::Invalid => error.about(&place),
+                _ => error,
+            })?;
+        let new = if self.clean.contains(path) {
+            redact::told(self.context, &new).text.into_owned()
+        } else {
+            new
+        };
         if new == text {
             return Ok(false);
         }
@@ -116,11 +144,22 @@ impl<'a> Draft<'a> {
         self.replace(path, old, bytes, role).map(|()| true)
     }
 
-    pub fn set(&mut self, path: &str, key: &str, field: &Field) -> Result<bool> {
+    /// `new`, with what its markers hid when `old` was read.
+    fn unmasked(&self, place: &Path, old: &str, new: String) -> Result<String> {
+        let Some(unmasked) = unmask::restore(old, &new)? else { return Ok(new) };
+        let markers = count(unmasked.restored, "marker");
+        self.context.env.warn(format!(
+            "{} keeps the text behind {markers}; to remove that text, leave out the marker",
+            place.display()
+        ));
+        Ok(unmasked.text)
+    }
+
+    pub fn set(&mut self, path: &VaultPath, key: &str, field: &Field) -> Result<bool> {
         self.edit(path, |note| note.set_property(key, field))
     }
 
-    pub fn unset(&mut self, path: &str, key: &str) -> Result<bool> {
+    pub fn unset(&mut self, path: &VaultPath, key: &str) -> Result<bool> {
         self.edit(path, |note| note.unset_property(key))
     }
 
@@ -131,7 +170,13 @@ impl<'a> Draft<'a> {
     }
 
     /// Replaces the bytes `old`, which the caller read through [`Self::bytes`].
-    pub fn replace(&mut self, path: &str, old: Vec<u8>, new: Vec<u8>, role: Role) -> Result<()> {
+    pub fn replace(
+        &mut self,
+        path: &VaultPath,
+        old: Vec<u8>,
+        new: Vec<u8>,
+        role: Role,
+    ) -> Result<()> {
         if self.is_host_memory(path) {
             let message =
                 format!("{} is kept by Claude Code itself", self.vault.absolute(path).display());
@@ -150,7 +195,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Refuses to make a note that every later command would skip.
-    fn check_limits(&self, path: &str, bytes: &[u8], role: &Role) -> Result<()> {
+    fn check_limits(&self, path: &VaultPath, bytes: &[u8], role: &Role) -> Result<()> {
         let is_note = *role == Role::Note && path::is_markdown(path) && !self.vault.is_raw(path);
         let Some(excess) = is_note.then(|| note::excess(bytes)).flatten() else { return Ok(()) };
         let message = format!("{} would be {excess}", self.vault.absolute(path).display());
@@ -158,23 +203,23 @@ impl<'a> Draft<'a> {
     }
 
     /// Whether this is an agent's `MEMORY.md` in local mode, which is never rewritten.
-    pub fn is_host_memory(&self, path: &str) -> bool {
+    pub fn is_host_memory(&self, path: &VaultPath) -> bool {
         path::name(path) == "MEMORY.md"
-            && self.context.scope.layout.mode == Mode::Local
+            && !self.context.scope.layout.has_project_folders()
             && self.context.scope.holds(path)
     }
 
     /// Moves a file that the draft has not written. Links are the caller's to repair.
-    pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
+    pub fn rename(&mut self, from: &VaultPath, to: &VaultPath) -> Result<()> {
         self.push(Change::Move { from: from.to_owned(), to: to.to_owned() })
     }
 
     /// Moves a file that the draft has not written to the trash.
-    pub fn remove(&mut self, path: &str) -> Result<()> {
+    pub fn remove(&mut self, path: &VaultPath) -> Result<()> {
         self.push(Change::Remove { path: path.to_owned(), old: None })
     }
 
-    pub fn make_folder(&mut self, folder: &str) {
+    pub fn make_folder(&mut self, folder: &VaultPath) {
         if !self.vault.absolute(folder).is_dir() {
             self.set.folders.push(folder.to_owned());
         }
@@ -219,7 +264,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn take_in(&mut self, path: &str) -> Result<()> {
+    fn take_in(&mut self, path: &VaultPath) -> Result<()> {
         let scope = &self.vault.scope;
         if !(scope.holds(path) || self.vault.is_global(path))
             || scope.short(path).split('/').any(|part| part.starts_with('.'))

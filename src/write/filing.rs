@@ -4,20 +4,21 @@ use super::compose::NewNote;
 use super::draft::Draft;
 use super::tags::derived;
 use super::{Action, session};
-use crate::config::Mode;
+use crate::config::Filing;
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::{self, Field};
-use crate::note::{self, Kind, Note, Splice, visible};
-use crate::store::{Content, Role};
+use crate::note::{self, Kind, Note, Splice, keys, visible};
+use crate::store::Role;
 use crate::text::{date, path, same_name, slug};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 /// Puts `note` into the draft by the rules of the mode, and returns its path.
-pub fn store(draft: &mut Draft, note: &NewNote, replace: bool) -> Result<(String, Action)> {
+pub fn store(draft: &mut Draft, note: &NewNote, replace: bool) -> Result<(VaultPathBuf, Action)> {
     let context = draft.context;
-    let grows = context.scope.layout.mode == Mode::Wiki || note.kind == Kind::Session;
+    let grows = context.scope.layout.has_pages() || note.kind == Kind::Session;
     draft.vault.reveal(&context.scope.layout.folder(note.kind, note.agent.as_deref()));
-    let namesakes: Vec<String> =
+    let namesakes: Vec<VaultPathBuf> =
         namesakes(&draft.vault, note).iter().map(|note| note.path.clone()).collect();
     let mut target = None;
     for path in &namesakes {
@@ -86,22 +87,22 @@ fn namesakes<'a>(vault: &'a Vault, note: &NewNote) -> Vec<&'a Entry> {
             .context
             .session()
             .map_or_else(|| session::todays(vault), |id| session::find(vault, id));
-        if found.is_some() || layout.mode != Mode::Wiki || vault.context.session().is_some() {
+        if found.is_some() || !layout.has_pages() || vault.context.session().is_some() {
             return found.into_iter().collect();
         }
     }
     let folder = layout.folder(note.kind, note.agent.as_deref());
     let is_topic = |kind| matches!(kind, Some(Kind::Concept | Kind::Entity));
-    let in_place = |other: &&Entry| match layout.mode {
-        Mode::Wiki => {
+    let in_place = |other: &&Entry| match layout.traits().filing {
+        Filing::AsPages => {
             path::below(&other.path, &folder).is_some()
                 || (other.card.blank && is_topic(Some(note.kind)) && is_topic(other.kind()))
         }
-        Mode::Local => {
-            same_name(path::parent(&other.path), &folder)
-                && other.card.kind.is_none_or(|kind| kind == note.kind)
+        Filing::ByAgent => {
+            same_name(other.path.parent(), &folder)
+                && other.kind().is_none_or(|kind| kind == note.kind)
         }
-        Mode::Obsidian => other.kind() == Some(note.kind),
+        Filing::ByCategory => other.kind() == Some(note.kind),
     };
     let stem = slug(&note.title);
     let titled = |other: &&Entry| {
@@ -118,10 +119,10 @@ fn namesakes<'a>(vault: &'a Vault, note: &NewNote) -> Vec<&'a Entry> {
     found
 }
 
-pub fn create(draft: &mut Draft, note: &NewNote) -> Result<String> {
+pub fn create(draft: &mut Draft, note: &NewNote) -> Result<VaultPathBuf> {
     let layout = &draft.context.scope.layout;
-    let linked = |draft: &Draft, folder: &str| NewNote {
-        body: draft.link_titles(&path::join(folder, "new.md"), &note.body),
+    let linked = |draft: &Draft, folder: &VaultPath| NewNote {
+        body: draft.link_titles(&folder.join("new.md"), &note.body),
         tags: if note.derive_tags { derived(&draft.vault, note) } else { note.tags.clone() },
         ..note.clone()
     };
@@ -132,11 +133,7 @@ pub fn create(draft: &mut Draft, note: &NewNote) -> Result<String> {
     let path = draft.place_for(note.kind, &note.title, note.agent.as_deref())?;
     let note = linked(draft, &folder);
     match note.kind {
-        Kind::Session => draft.create(
-            &path,
-            Content::Bytes(note.render(draft.context, None)?.into_bytes()),
-            Role::Note,
-        )?,
+        Kind::Session => draft.create(&path, note.render(draft.context, None)?, Role::Note)?,
         _ => draft.create_note(&path, &note)?,
     }
     Ok(path)
@@ -154,12 +151,12 @@ fn update_text(old: &Note, note: &NewNote, body: &str) -> String {
 }
 
 /// Gives an existing note the tags and properties of `note`. Its other keys stay.
-pub fn merge_properties(draft: &mut Draft, path: &str, note: &NewNote) -> Result<bool> {
+pub fn merge_properties(draft: &mut Draft, path: &VaultPath, note: &NewNote) -> Result<bool> {
     let mut changed =
-        !note.tags.is_empty() && draft.edit(path, |old| old.add_items("tags", &note.tags))?;
+        !note.tags.is_empty() && draft.edit(path, |old| old.add_items(keys::TAGS, &note.tags))?;
     for (key, field) in &note.properties {
         let old = draft.note(path)?;
-        if key == "ttl"
+        if key == keys::TTL
             && old.card.standing.expires.is_none()
             && Note::parse(&draft.text(path)?).entries().len() > 1
         {
@@ -195,11 +192,11 @@ pub fn merge_properties(draft: &mut Draft, path: &str, note: &NewNote) -> Result
 }
 
 /// Sets `updated_at` on a wiki page whose frontmatter can be read.
-pub fn touch(draft: &mut Draft, path: &str) -> Result<()> {
-    if draft.context.scope.layout.mode == Mode::Wiki {
+pub fn touch(draft: &mut Draft, path: &VaultPath) -> Result<()> {
+    if draft.context.scope.layout.has_pages() {
         let now = Field::bare(draft.context.env.now());
         draft.edit(path, |old| {
-            Ok(old.set_property("updated_at", &now).unwrap_or_else(|_| old.text.to_owned()))
+            Ok(old.set_property(keys::UPDATED_AT, &now).unwrap_or_else(|_| old.text.to_owned()))
         })?;
     }
     Ok(())

@@ -2,23 +2,24 @@
 
 use super::draft::Draft;
 use crate::error::Result;
-use crate::note::{Form, Kind, Note, Splice, emit, name_key};
+use crate::note::{Form, Kind, Note, Splice, emit, keys, name_key};
 use crate::text::path;
 use crate::vault::Entry;
+use crate::vault_path::VaultPath;
 
 /// A link as the value of a property of the note `from`.
-pub fn property_link(from: &str, to: &str) -> String {
+pub fn property_link(from: &VaultPath, to: &VaultPath) -> String {
     emit::link(from, to, path::stem(to))
 }
 
 impl Draft<'_> {
     /// `body`, for the note at `from`, with each `[[link]]` that names a note here turned into a path to it.
-    pub fn link_titles(&self, from: &str, body: &str) -> String {
+    pub fn link_titles(&self, from: &VaultPath, body: &str) -> String {
         self.link_new_titles(from, body, &Note::parse(""))
     }
 
     /// The same, but for links that `old` has already: what they open is not ours to change.
-    pub fn link_new_titles(&self, from: &str, body: &str, old: &Note) -> String {
+    pub fn link_new_titles(&self, from: &VaultPath, body: &str, old: &Note) -> String {
         let note = Note::parse(body);
         let written: foldhash::HashSet<&str> =
             old.markup.links.iter().map(|link| link.target.as_str()).collect();
@@ -56,20 +57,20 @@ impl Draft<'_> {
     }
 
     /// Of the notes that a name fits, the one that the link opens already, else the newest that is not a source or a session.
-    fn meant_by(&self, from: &str, name: &str) -> Option<&Entry> {
+    fn meant_by(&self, from: &VaultPath, name: &str) -> Option<&Entry> {
         let named = self.vault.named(name);
         if named.len() > 1 {
             let opened = self.vault.resolver().resolve(from, name);
             let is_minor = |note: &Entry| matches!(note.kind(), Some(Kind::Source | Kind::Session));
             return named.into_iter().max_by_key(|note| {
-                (!is_minor(note), Some(note.path.as_str()) == opened, note.created())
+                (!is_minor(note), Some(note.path.as_path()) == opened, note.created())
             });
         }
         named.first().copied()
     }
 
     /// Lists `to` under a heading of the note `from`, unless that links to it already.
-    pub fn relate(&mut self, from: &str, heading: &str, to: &str) -> Result<bool> {
+    pub fn relate(&mut self, from: &VaultPath, heading: &str, to: &VaultPath) -> Result<bool> {
         if from == to || self.links_to(from, to) {
             return Ok(false);
         }
@@ -80,7 +81,7 @@ impl Draft<'_> {
         self.edit(from, |note| Ok(note.append_to_section(heading, &line)))
     }
 
-    pub fn links_to(&self, from: &str, to: &str) -> bool {
+    pub fn links_to(&self, from: &VaultPath, to: &VaultPath) -> bool {
         let links = self.vault.note(from).map_or(&[][..], |note| &note.outline().links);
         links
             .iter()
@@ -89,15 +90,15 @@ impl Draft<'_> {
     }
 
     /// Adds a link to `to` to the list property `key` of the note `from`.
-    pub fn list_link(&mut self, from: &str, key: &str, to: &str) -> Result<bool> {
+    pub fn list_link(&mut self, from: &VaultPath, key: &str, to: &VaultPath) -> Result<bool> {
         self.edit(from, |note| note.add_items(key, &[property_link(from, to)]))
     }
 
     /// Marks `old` as replaced by `new`. Returns whether anything changed.
-    pub fn supersede(&mut self, new: &str, old: &str) -> Result<bool> {
-        Ok(self.list_link(old, "superseded_by", new)?
-            | self.list_link(new, "supersedes", old)?
+    pub fn supersede(&mut self, new: &VaultPath, old: &VaultPath) -> Result<bool> {
+        Ok(self.list_link(old, keys::SUPERSEDED_BY, new)?
+            | self.list_link(new, keys::SUPERSEDES, old)?
             // Going back to an earlier fact must not leave both notes hidden.
-            | self.unset(new, "superseded_by")?)
+            | self.unset(new, keys::SUPERSEDED_BY)?)
     }
 }

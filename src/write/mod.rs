@@ -1,7 +1,7 @@
 //! The write engine: how a change to notes is planned, checked and handed to the store. Every
 //! operation that writes runs inside [`transact`], on a [`Draft`].
 
-pub mod catalog_file;
+mod catalog_file;
 mod compose;
 pub mod config_file;
 mod draft;
@@ -22,4 +22,4 @@ pub use compose::NewNote;
 pub use draft::Draft;
 pub use outcome::{Action, Done, Planned};
 pub use seen::Seen;
-pub use transaction::transact;
+pub use transaction::{index, transact};

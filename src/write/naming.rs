@@ -1,19 +1,25 @@
 //! The file name of a new note: free on every system, and no rival to a note that is linked by name.
 
 use super::draft::Draft;
-use crate::config::Mode;
+use crate::config::Filing;
 use crate::error::Result;
 use crate::note::{Kind, name_key};
 use crate::store::file;
 use crate::text::{date, path, same_name, slug};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 impl Draft<'_> {
     /// Where a new note of this type and title goes.
-    pub fn place_for(&mut self, kind: Kind, title: &str, agent: Option<&str>) -> Result<String> {
+    pub fn place_for(
+        &mut self,
+        kind: Kind,
+        title: &str,
+        agent: Option<&str>,
+    ) -> Result<VaultPathBuf> {
         let layout = &self.context.scope.layout;
-        let stem = match layout.mode {
-            Mode::Wiki => slug(title),
+        let stem = match layout.traits().filing {
+            Filing::AsPages => slug(title),
             _ => format!(
                 "{}_{}",
                 date::day(self.context.env.now()),
@@ -24,22 +30,20 @@ impl Draft<'_> {
     }
 
     /// A path for a new note that no file has in any case or normal form, and that takes no link from another note.
-    pub fn free_path(&mut self, folder: &str, stem: &str) -> Result<String> {
+    pub fn free_path(&mut self, folder: &VaultPath, stem: &str) -> Result<VaultPathBuf> {
         // `Reviewer/` and `reviewer/` are one folder on macOS and Windows.
-        let siblings = std::fs::read_dir(self.vault.absolute(path::parent(folder)))
-            .into_iter()
-            .flatten()
-            .flatten();
+        let siblings =
+            std::fs::read_dir(self.vault.absolute(folder.parent())).into_iter().flatten().flatten();
         let twin = siblings
             .filter_map(|entry| entry.file_name().into_string().ok())
             .find(|name| same_name(name, path::name(folder)));
         let folder = twin
             .filter(|_| !self.exists(folder))
-            .map_or(folder.to_owned(), |name| path::join(path::parent(folder), &name));
+            .map_or(folder.to_owned(), |name| folder.parent().join(&name));
         for number in 1.. {
             let name =
                 if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") };
-            let path = path::join(&folder, &name);
+            let path = folder.join(&name);
             let namesakes = self.vault.resolver().namesakes(&path);
             let taken = namesakes.iter().any(|other| same_name(other, &path))
                 || self.exists(&path)
@@ -51,7 +55,7 @@ impl Draft<'_> {
         unreachable!("the numbers do not run out")
     }
 
-    pub fn would_capture(&mut self, new: &str) -> Result<bool> {
+    pub fn would_capture(&mut self, new: &VaultPath) -> Result<bool> {
         let whole = match self.whole.take() {
             Some(whole) => whole,
             None => Vault::open_whole(self.context)?,

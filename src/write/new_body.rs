@@ -9,12 +9,13 @@ use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Heading, Lines, Note, Splice};
 use crate::text::{closest, same_name};
+use crate::vault_path::VaultPath;
 
 /// The text of `old`, the note at `path`, with `typed` as its body or as the section asked for.
 pub fn replaced(
     draft: &Draft,
     old: &Note,
-    path: &str,
+    path: &VaultPath,
     typed: &str,
     heading: Option<&str>,
     keep_secrets: bool,

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use crate::guard;
 use crate::text::decode;
 
 /// An operation's report. After a dry run, nothing was written and `changes` says what would be.
@@ -31,6 +32,8 @@ impl Planned {
     /// The writing of `new` to a file that holds `old`.
     pub fn write(path: PathBuf, old: Option<&[u8]>, new: &[u8]) -> Self {
         let (before, after) = (decode(old.unwrap_or_default()).0, decode(new).0);
+        // With a sign before each line, a private key would not be known for one on its way out.
+        let (before, after) = (guard::outgoing(&before), guard::outgoing(&after));
         let diff = similar::TextDiff::configure()
             .timeout(Duration::from_secs(1))
             .diff_lines(&*before, &*after);

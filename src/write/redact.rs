@@ -1,6 +1,7 @@
 //! Takes credentials out of what is about to be stored, and says so.
 
 use crate::config::Context;
+use crate::secrets::Redacted;
 use crate::text::count;
 
 /// `text` without credentials. Says so if there were any.
@@ -8,11 +9,16 @@ pub fn redacted(context: &Context, text: &str, keep_secrets: bool) -> String {
     if keep_secrets {
         return text.to_owned();
     }
+    told(context, text).text.into_owned()
+}
+
+/// The same, whatever the flags say.
+pub fn told<'a>(context: &Context, text: &'a str) -> Redacted<'a> {
     let clean = crate::secrets::redact(text);
     if clean.count > 0 {
         tell(context, clean.count);
     }
-    clean.text.into_owned()
+    clean
 }
 
 /// Says that this many secrets were redacted.

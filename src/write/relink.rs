@@ -5,14 +5,15 @@ use crate::error::Result;
 use crate::note::{Form, Link, Note, Splice, name_key};
 use crate::text::{path, same_name};
 use crate::vault::{FileKind, Resolver, Vault, canvas};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 /// Moves notes, and repairs every link in the vault that this would break or send elsewhere.
 /// Links to the first of a pair in `redirects` go to its second instead. Returns the files that were edited.
 pub fn relocate(
     draft: &mut Draft,
-    moves: &[(String, String)],
-    redirects: &[(String, String)],
-) -> Result<Vec<String>> {
+    moves: &[(VaultPathBuf, VaultPathBuf)],
+    redirects: &[(VaultPathBuf, VaultPathBuf)],
+) -> Result<Vec<VaultPathBuf>> {
     moves.iter().try_for_each(|(from, to)| draft.rename(from, to))?;
     mend(draft, moves, redirects, &|_| false)
 }
@@ -20,8 +21,8 @@ pub fn relocate(
 /// Repairs the links to notes that the draft moves by other means, but in the files that are `settled`.
 pub fn follow(
     draft: &mut Draft,
-    moves: &[(String, String)],
-    settled: &dyn Fn(&str) -> bool,
+    moves: &[(VaultPathBuf, VaultPathBuf)],
+    settled: &dyn Fn(&VaultPath) -> bool,
 ) -> Result<()> {
     if moves.is_empty() {
         return Ok(());
@@ -35,10 +36,10 @@ pub fn follow(
 
 fn mend(
     draft: &mut Draft,
-    moves: &[(String, String)],
-    redirects: &[(String, String)],
-    settled: &dyn Fn(&str) -> bool,
-) -> Result<Vec<String>> {
+    moves: &[(VaultPathBuf, VaultPathBuf)],
+    redirects: &[(VaultPathBuf, VaultPathBuf)],
+    settled: &dyn Fn(&VaultPath) -> bool,
+) -> Result<Vec<VaultPathBuf>> {
     let mut whole = Vault::open_whole(draft.context)?;
     let keys: foldhash::HashSet<u32> = moves
         .iter()
@@ -46,19 +47,19 @@ fn mend(
         .flat_map(|(from, to)| [from, to])
         .map(|path| name_key(&path.replace('\u{a0}', " ")))
         .collect();
-    let moved: foldhash::HashMap<&str, &str> =
-        moves.iter().map(|(from, to)| (from.as_str(), to.as_str())).collect();
+    let moved: foldhash::HashMap<&VaultPath, &VaultPath> =
+        moves.iter().map(|(from, to)| (from.as_path(), to.as_path())).collect();
     let affected = whole.notes.iter().filter(|note| {
-        moved.contains_key(note.path.as_str())
+        moved.contains_key(note.path.as_path())
             || note.card.linked.iter().any(|key| keys.contains(key))
     });
     let logs = whole.files_of(FileKind::Generated).filter(|file| path::name(file) == "log.md");
-    let files: Vec<String> = affected
-        .map(|note| note.path.as_str())
+    let files: Vec<VaultPathBuf> = affected
+        .map(|note| note.path.as_path())
         .chain(whole.canvases())
         .chain(logs)
         .filter(|file| !settled(file))
-        .map(str::to_owned)
+        .map(VaultPath::to_owned)
         .collect();
 
     let before = whole.take_resolver();
@@ -68,11 +69,11 @@ fn mend(
     }
     redirects.iter().for_each(|(_, to)| whole.expect(to));
     let mut destinations = moved.clone();
-    destinations.extend(redirects.iter().map(|(from, to)| (from.as_str(), to.as_str())));
+    destinations.extend(redirects.iter().map(|(from, to)| (from.as_path(), to.as_path())));
 
     let mut edited = Vec::new();
     for old_path in &files {
-        let new_path = moved.get(old_path.as_str()).copied().unwrap_or(old_path);
+        let new_path = moved.get(old_path.as_path()).copied().unwrap_or(old_path);
         let repair = Repair {
             before: &before,
             after: whole.resolver(),
@@ -96,7 +97,7 @@ fn mend(
 
 /// Repairs the links that files with these names would take from the user's notes.
 /// For files whose names are not ours to choose.
-pub fn protect(draft: &mut Draft, new: &[&str]) -> Result<()> {
+pub fn protect(draft: &mut Draft, new: &[&VaultPath]) -> Result<()> {
     let mut capturing = Vec::new();
     for &path in new {
         if draft.vault.resolver().namesakes(path).iter().any(|other| *other != path)
@@ -119,10 +120,10 @@ pub fn protect(draft: &mut Draft, new: &[&str]) -> Result<()> {
 pub struct Repair<'a> {
     pub before: &'a Resolver,
     pub after: &'a Resolver,
-    pub destinations: &'a foldhash::HashMap<&'a str, &'a str>,
+    pub destinations: &'a foldhash::HashMap<&'a VaultPath, &'a VaultPath>,
     /// Of the file that holds the links.
-    pub old_path: &'a str,
-    pub new_path: &'a str,
+    pub old_path: &'a VaultPath,
+    pub new_path: &'a VaultPath,
 }
 
 impl Repair<'_> {
@@ -163,21 +164,25 @@ impl Repair<'_> {
     }
 
     /// What the link must say now, in its own style, and the file that it opens. `None` if it is still right.
-    fn new_target<'s>(&'s self, link: &Link) -> Option<(String, &'s str)> {
+    fn new_target<'s>(&'s self, link: &Link) -> Option<(String, &'s VaultPath)> {
         let opened = self.before.resolve(self.old_path, &link.target)?;
         let wanted = self.destinations.get(opened).copied().unwrap_or(opened);
         // Among several files of one name Obsidian's choice may be unstable, so a new rival counts as a change.
-        let rivals =
-            |resolver: &Resolver, from: &str, target: &str| resolver.candidates(from, target).len();
+        let rivals = |resolver: &Resolver, from: &VaultPath, target: &str| {
+            resolver.candidates(from, target).len()
+        };
         let reaches = |target: &str| self.after.resolve(self.new_path, target) == Some(wanted);
         let is_relative = link.target.starts_with("./") || link.target.starts_with("../");
-        let relative = path::relative(path::parent(self.new_path), wanted);
+        let relative = path::relative(self.new_path.parent(), wanted);
         // Other markdown readers take such a link from the note's folder, so it stays true for them too.
-        let beside = path::join(path::parent(self.old_path), &link.target);
+        let beside = path::join(self.old_path.parent(), &link.target);
         let is_below = link.form != Form::Wiki
             && same_name(path::without_md(&beside), path::without_md(opened));
         let same_way = !(is_relative || is_below)
-            || path::follow(path::parent(self.new_path), &link.target)
+            || self
+                .new_path
+                .parent()
+                .follow(&link.target)
                 .is_some_and(|way| same_name(path::without_md(&way), path::without_md(wanted)));
         let untouched = wanted == opened && self.old_path == self.new_path;
         if reaches(&link.target)

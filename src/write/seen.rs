@@ -3,10 +3,11 @@
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::vault::Vault;
+use crate::vault_path::VaultPathBuf;
 
 /// A note as it was read, to be replaced only if it is still so.
 pub struct Seen {
-    pub path: String,
+    pub path: VaultPathBuf,
     pub bytes: Vec<u8>,
 }
 

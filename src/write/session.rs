@@ -4,11 +4,13 @@ use super::compose::NewNote;
 use super::draft::Draft;
 use crate::config::person;
 use crate::error::{ErrorKind, Result};
-use crate::note::{Kind, LINKED_NOTES, emit};
-use crate::store::{self, Content, Role};
+use crate::note::{Kind, LINKED_NOTES, emit, keys};
+use crate::store;
+use crate::store::Role;
 use crate::text::date::{self, DAY};
 use crate::text::{path, slug};
 use crate::vault::{Entry, Vault};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 /// How a session note that was made for a link, and has no title of its own yet, starts.
 pub const UNTITLED: &str = "Session ";
@@ -42,9 +44,9 @@ pub fn find<'a>(vault: &'a Vault, id: &str) -> Option<&'a Entry> {
     by_name.or_else(|| {
         vault
             .own_notes()
-            .filter(|note| note.card.kind.is_some())
+            .filter(|note| note.kind().is_some())
             .filter(is_session)
-            .find(|note| note.property("session").is_some_and(names_it))
+            .find(|note| note.property(keys::SESSION).is_some_and(names_it))
     })
 }
 
@@ -53,11 +55,11 @@ pub fn todays<'a>(vault: &'a Vault) -> Option<&'a Entry> {
     let today = vault.context.env.now().as_second().div_euclid(DAY);
     let sessions = vault
         .own_notes()
-        .filter(|note| note.card.kind == Some(Kind::Session) && !vault.is_global(&note.path));
+        .filter(|note| note.kind() == Some(Kind::Session) && !vault.is_global(&note.path));
     let is_today = |note: &&Entry| {
         // In a wiki, an old session page goes on when its title is used again.
         let updated =
-            || note.property("updated_at").and_then(date::parse).map(|time| time.as_second());
+            || note.property(keys::UPDATED_AT).and_then(date::parse).map(|time| time.as_second());
         let time = if date::leading(note.stem()).is_some() {
             note.created()
         } else {
@@ -70,14 +72,14 @@ pub fn todays<'a>(vault: &'a Vault) -> Option<&'a Entry> {
         name.len() == 36 && name.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
     };
     let has_id = |note: &Entry| {
-        note.property("session").is_some() || is_uuid(date::without_leading(note.stem()))
+        note.property(keys::SESSION).is_some() || is_uuid(date::without_leading(note.stem()))
     };
     sessions.filter(is_today).filter(|note| !has_id(note)).max_by_key(|note| note.created())
 }
 
 impl Draft<'_> {
     /// The path of the active session's note. With a session id, it is created if need be.
-    pub fn session(&mut self) -> Result<Option<String>> {
+    pub fn session(&mut self) -> Result<Option<VaultPathBuf>> {
         self.vault.reveal(&self.context.scope.layout.folder(Kind::Session, None));
         let Some(id) = self.context.session() else {
             return Ok(todays(&self.vault).map(|note| note.path.clone()));
@@ -100,7 +102,7 @@ impl Draft<'_> {
     }
 
     /// Creates the note of the session `id`, and returns its path.
-    pub fn start_session(&mut self, id: &str, note: &NewNote, role: Role) -> Result<String> {
+    pub fn start_session(&mut self, id: &str, note: &NewNote, role: Role) -> Result<VaultPathBuf> {
         let id = id_stem(id);
         let stem = if date::leading(&id).is_some() {
             id
@@ -111,16 +113,12 @@ impl Draft<'_> {
             &self.context.scope.layout.folder(Kind::Session, note.agent.as_deref()),
             &stem,
         )?;
-        self.create(
-            &path,
-            Content::Bytes(note.render(self.context, Some(&stem))?.into_bytes()),
-            role,
-        )?;
+        self.create(&path, note.render(self.context, Some(&stem))?, role)?;
         Ok(path)
     }
 
     /// Links the note at `path` from the active session, once.
-    pub fn link_from_session(&mut self, path: &str) -> Result<()> {
+    pub fn link_from_session(&mut self, path: &VaultPath) -> Result<()> {
         if person::owner(path).is_some() {
             return Ok(());
         }

@@ -1,4 +1,5 @@
-//! Tags for a note that was given none: the project's own that its text names, then languages and tools.
+//! A note's tags: as they were typed, or for a note that was given none,
+//! the project's own that its text names, then languages and tools.
 
 use std::cmp::Reverse;
 
@@ -9,7 +10,7 @@ use super::compose::NewNote;
 use super::redact::redacted;
 use crate::config::{Context, person};
 use crate::english::known_tags;
-use crate::text::{fold, is_stop_word, is_word_char, one_line, shorten, stem};
+use crate::text::{fold, is_stop_word, one_line, shorten, stem, words};
 use crate::vault::Vault;
 
 const MOST: usize = 5;
@@ -29,7 +30,9 @@ pub fn derived(vault: &Vault, note: &NewNote) -> Vec<String> {
         .filter(|other| person::owner(&other.path).is_none());
     let used: Vec<&String> = shared.flat_map_iter(|other| &other.summary().tags).collect();
     let mut uses: HashMap<&str, usize> = HashMap::default();
-    used.into_iter().for_each(|tag| *uses.entry(tag).or_default() += 1);
+    for tag in used {
+        *uses.entry(tag).or_default() += 1;
+    }
     // A tag such as `go` or `c` is also a word or a letter, which `known_tags` can tell apart.
     let is_named = |tag: &str| {
         tag.chars().count() > 2
@@ -44,9 +47,7 @@ pub fn derived(vault: &Vault, note: &NewNote) -> Vec<String> {
 }
 
 pub fn stems(text: &str) -> Vec<String> {
-    let folded = fold(text);
-    let words = folded.split(|c| !is_word_char(c)).filter(|word| !word.is_empty());
-    words.map(|word| stem(word).into_owned()).collect()
+    words::bare(&fold(text)).map(|word| stem(word).into_owned()).collect()
 }
 
 /// Tags as they were typed, without `#` and repeats.

@@ -1,12 +1,16 @@
 //! How every operation writes: lock, read, plan, keep the books, apply, journal.
 
+use std::path::PathBuf;
 use std::time::Duration;
+
+use serde::Serialize;
 
 use super::draft::Draft;
 use super::{Done, Planned, catalog_file};
-use crate::config::Context;
+use crate::config::{Catalog, Context};
 use crate::error::{ErrorKind, Result};
-use crate::store::{Change, Content, Journal, Lock, Receipt, Store};
+use crate::store::{Change, Content, Journal, Lock, Receipt, Store, file};
+use crate::vault_path::VaultPath;
 
 /// How often a plan is made again when a file changed between its reading and its writing.
 const TRIES: usize = 8;
@@ -41,7 +45,10 @@ pub fn transact<R>(
     let mut tries = 1;
     loop {
         match attempt(context, &store, label, &plan) {
-            Err(error) if error.kind == ErrorKind::Changed && tries < TRIES => tries += 1,
+            Err(error) if error.kind == ErrorKind::Changed && tries < TRIES => {
+                log::debug!("write: planning again, since {error}");
+                tries += 1;
+            }
             outcome => return outcome.map(|report| Done { report, changes: None }),
         }
     }
@@ -56,10 +63,14 @@ fn attempt<R>(
     let (env, scope) = (&context.env, &context.scope);
     let (draft, report) = draft(context, plan)?;
     if draft.set.is_empty() {
+        log::debug!("write: nothing changes");
         if let Some(operation) = &draft.undoes {
             Journal::of(env, scope).forget(operation.id);
         }
         return Ok(report);
+    }
+    for change in &draft.set.changes {
+        log::debug!("write: {change}");
     }
     store.commit(env, &draft.set, Receipt::new(context, label, draft.undoes.as_ref()))?;
     // The notes are safe by now, so what is left may fail without failing the operation.
@@ -89,7 +100,7 @@ fn draft<'a, R>(
 }
 
 fn describe(draft: &Draft) -> Vec<Planned> {
-    let plain = |action, path: &str| Planned {
+    let plain = |action, path: &VaultPath| Planned {
         action,
         path: draft.vault.absolute(path),
         to: None,
@@ -120,4 +131,33 @@ fn describe(draft: &Draft) -> Vec<Planned> {
         .map(|folder| plain("create", folder))
         .chain(draft.set.changes.iter().map(describe))
         .collect()
+}
+
+#[derive(Serialize)]
+pub struct Indexed {
+    /// `None` where we keep no catalog.
+    pub path: Option<PathBuf>,
+    pub notes: usize,
+    pub changed: bool,
+}
+
+/// Regenerates the catalog, and changes nothing else.
+pub fn index(context: &Context) -> Result<Done<Indexed>> {
+    transact(context, None, |draft| {
+        let scope = &draft.context.scope;
+        draft.refresh_catalog = true;
+        let place = scope.absolute(&scope.layout.catalog());
+        let old = file::read(&place)?;
+        let is_ours =
+            !scope.is_plain() && old.as_ref().is_none_or(|old| Catalog::of(old).is_some());
+        let changed = is_ours
+            && old.is_none_or(|old| {
+                old != crate::catalog::render(&draft.vault, &scope.layout).as_bytes()
+            });
+        Ok(Indexed {
+            path: is_ours.then_some(place),
+            notes: draft.vault.own_notes().count(),
+            changed,
+        })
+    })
 }

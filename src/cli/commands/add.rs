@@ -2,7 +2,6 @@
 
 use crate::cli::output::remark;
 use crate::cli::{App, input};
-use crate::config::Mode;
 use crate::error::Result;
 use crate::note::{Kind, standing};
 use crate::ops::add;
@@ -85,7 +84,7 @@ impl Add {
                 .kind
                 .or(self.type_argument)
                 .filter(|name| !name.is_empty())
-                .map(|name| Kind::parse(&name))
+                .map(|name| kind(&name))
                 .transpose()?,
             title: title.to_owned(),
             body: input::text(body)?,
@@ -116,7 +115,7 @@ impl Add {
             if report.action == Action::Unchanged {
                 remark("That note is there already, so nothing changed.");
             }
-            let what = if context.scope.layout.mode == Mode::Wiki { "Wiki page" } else { "Note" };
+            let what = context.scope.layout.traits().note_word;
             let preference: String =
                 report.preference.iter().map(super::continuity::stated).collect();
             let mut text = format!("{what} saved: {}\n{preference}", report.path.display());
@@ -133,4 +132,15 @@ impl Add {
             text
         })
     }
+}
+
+/// A type that is none is often the third word of a body without quotes.
+fn kind(name: &str) -> Result<Kind> {
+    Kind::parse(name).map_err(|error| {
+        let hint = format!(
+            "{} The arguments are TITLE BODY TYPE, so quote text that has spaces",
+            error.hint().unwrap_or_default()
+        );
+        error.with_hint(hint)
+    })
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::cli::output::print;
+use crate::cli::output::Guarding;
 use crate::cli::{App, Cli};
 use crate::error::{At, Result};
 
@@ -37,16 +37,14 @@ impl Completions {
             });
         }
         let mut script = Vec::new();
-        self.shell.into_iter().for_each(|shell| {
-            clap_complete::generate(shell, &mut Cli::command(), "agent-notes", &mut script)
-        });
+        if let Some(shell) = self.shell {
+            clap_complete::generate(shell, &mut Cli::command(), "agent-notes", &mut script);
+        }
         // For bash, clap_complete spells the hyphen of our name in two ways that must match.
         let script =
             String::from_utf8_lossy(&script).replace("agent__subcmd__notes", "agent__notes");
-        if app.out.json {
-            app.out.report(&serde_json::json!({ "script": script }), |_| String::new())
-        } else {
-            print(&script)
-        }
+        app.out.report_with(Guarding::Exact, &serde_json::json!({ "script": script }), |_| {
+            script.clone()
+        })
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::cli::App;
-use crate::cli::output::{Style, dry_run, table};
+use crate::cli::output::{Guarding, Style, dry_run, table};
 use crate::config::keys;
 use crate::error::Result;
 use crate::ops::configure;
@@ -63,7 +63,11 @@ impl Config {
             }),
             Action::Get { key } => {
                 let value = configure::get(&app.env, &app.flags, &key)?;
-                app.out.report(&json!({ "key": key, "value": value }), |_| plain(&value) + "\n")
+                app.out.report_with(
+                    Guarding::exact_in_a_pipe(),
+                    &json!({ "key": key, "value": value }),
+                    |_| plain(&value) + "\n",
+                )
             }
             Action::Set { key, value } => {
                 let change = configure::set(&app.env, &key, &value, app.flags.dry_run)?;

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use crate::cli::App;
-use crate::cli::output::{NOTHING_YET, print, remark};
+use crate::cli::commands::filter::FilterFlags;
+use crate::cli::output::{Guarding, NOTHING_YET, print, remark};
 use crate::error::Result;
 use crate::graph::{self, GraphFormat, Request};
 use crate::text::count;
-use crate::vault::Filter;
 
 /// Draw the notes and their links, as a page for the browser or for other tools
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub struct Graph {
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    filter: Filter,
+    filter: FilterFlags,
 }
 
 impl Graph {
@@ -38,12 +38,15 @@ impl Graph {
             None => self.format.filter(|_| !app.out.json),
         };
         let request = Request {
-            filter: &self.filter,
+            filter: &self.filter.into(),
             around: self.note.as_deref().map(|note| (note, self.hops.into())),
             format: format.unwrap_or(GraphFormat::Json),
         };
         let context = app.context()?;
-        let Some(file) = &self.output else { return print(&graph::draw(&context, &request)?) };
+        // The notes' text in it is guarded already, and the rest is a script or a diagram's syntax.
+        let Some(file) = &self.output else {
+            return print(&graph::draw(&context, &request)?, Guarding::Exact);
+        };
         let verb = if app.flags.dry_run { "Would write" } else { "Wrote" };
         app.out.report(&graph::save(&context, &request, file)?, |saved| {
             let (notes, links) = (count(saved.notes, "note"), count(saved.links, "link"));

@@ -4,7 +4,7 @@ use crate::cli::App;
 use crate::error::Result;
 use crate::ops::init;
 use crate::text::count;
-use crate::write::catalog_file;
+use crate::write;
 
 /// Make this project's folders, and pin --project, --mode and --vault to this directory
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ pub struct Index {}
 
 impl Index {
     pub fn run(self, app: &App) -> Result<()> {
-        app.out.done(&catalog_file::index(&app.context()?)?, |report| match &report.path {
+        app.out.done(&write::index(&app.context()?)?, |report| match &report.path {
             Some(path) => format!(
                 "Index {}: {} ({})\n",
                 if report.changed { "updated" } else { "is up to date" },

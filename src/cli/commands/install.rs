@@ -2,7 +2,6 @@
 
 use crate::cli::output::{Style, dry_run};
 use crate::cli::{App, input, wizard};
-use crate::config::Mode;
 use crate::error::{Error, Result};
 use crate::hosts::{Host, Reach, wiring};
 use crate::ops::install;
@@ -75,10 +74,10 @@ impl Install {
                 }
             }
             text.extend(report.copied.map(|files| format!("Copied {} from there.\n", crate::text::count(files, "file"))));
-            if report.mode != Mode::Local {
+            if report.mode.traits().has_project_folders {
                 text += "Obsidian is optional: the notes are plain markdown, and any editor opens them.\n";
             }
-            let first = if report.mode == Mode::Wiki { "ingest README.md" } else { "add \"Prices are integer cents\" \"Floats drifted by a cent.\" decision" };
+            let first = if report.mode.traits().keeps_sources { "ingest README.md" } else { "add \"Prices are integer cents\" \"Floats drifted by a cent.\" decision" };
             text + &format!("\n{}\n  agent-notes memory {first}\n  agent-notes memory query WORDS\n", Style::Bold.paint("Try next, in a project's directory:"))
         })
     }

@@ -1,11 +1,11 @@
 //! `memory list`.
 
 use crate::cli::App;
+use crate::cli::commands::filter::FilterFlags;
 use crate::cli::output::{NOTHING_YET, Style, remark, table};
 use crate::error::Result;
 use crate::ops::{list, timeline};
 use crate::text::{count, shorten};
-use crate::vault::Filter;
 
 /// List notes, the newest first
 #[derive(clap::Args, Default)]
@@ -30,25 +30,21 @@ pub struct List {
     #[arg(long)]
     all: bool,
     #[command(flatten)]
-    filter: Filter,
+    filter: FilterFlags,
 }
 
 impl List {
-    pub fn run(mut self, app: &App) -> Result<()> {
-        self.filter.archived = self.all;
+    pub fn run(self, app: &App) -> Result<()> {
+        let filter = crate::vault::Filter { archived: self.all, ..self.filter.into() };
         let context = app.context_of(self.user)?;
         if let Some(days) = self.days {
-            let request = timeline::Request {
-                days,
-                per_day: self.per_day,
-                limit: self.limit,
-                filter: self.filter,
-            };
+            let request =
+                timeline::Request { days, per_day: self.per_day, limit: self.limit, filter };
             return app
                 .out
                 .report(&timeline::run(&context, &request)?, |report| by_day(app, report));
         }
-        app.out.report(&list::run(&context, &self.filter, self.limit)?, |report| {
+        app.out.report(&list::run(&context, &filter, self.limit)?, |report| {
             if report.notes.is_empty() {
                 remark(format!("No notes to list in {}. {NOTHING_YET}", context.scope.describe()));
             }

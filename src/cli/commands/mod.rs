@@ -7,6 +7,7 @@ mod config;
 mod continuity;
 mod doctor;
 mod edit;
+mod filter;
 mod graph;
 mod hook;
 mod init;
@@ -47,12 +48,12 @@ pub enum Command {
   agent-notes memory add --help")]
     Memory {
         #[command(subcommand)]
-        command: Option<Box<Memory>>,
+        command: Option<Box<MemoryCommand>>,
     },
 }
 
 #[derive(Subcommand)]
-pub enum Memory {
+pub enum MemoryCommand {
     Add(add::Add),
     Show(show::Show),
     List(list::List),
@@ -133,34 +134,34 @@ pub fn run(app: &App, command: Option<Command>) -> Result<Status> {
     done.map(Status::from)
 }
 
-fn memory(app: &App, command: Memory) -> Result<Status> {
+fn memory(app: &App, command: MemoryCommand) -> Result<Status> {
     let done = match command {
-        Memory::Add(command) => command.run(app),
-        Memory::Show(command) => command.run(app),
-        Memory::List(command) => command.run(app),
-        Memory::Edit(command) => command.run(app),
-        Memory::Mv(command) => command.run(app),
-        Memory::Rm(command) => command.run(app),
-        Memory::Undo(command) => command.run(app),
+        MemoryCommand::Add(command) => command.run(app),
+        MemoryCommand::Show(command) => command.run(app),
+        MemoryCommand::List(command) => command.run(app),
+        MemoryCommand::Edit(command) => command.run(app),
+        MemoryCommand::Mv(command) => command.run(app),
+        MemoryCommand::Rm(command) => command.run(app),
+        MemoryCommand::Undo(command) => command.run(app),
 
-        Memory::Query(command) => command.run(app),
-        Memory::Links(command) => command.run(app),
-        Memory::Graph(command) => command.run(app),
-        Memory::Open(command) => command.run(app),
+        MemoryCommand::Query(command) => command.run(app),
+        MemoryCommand::Links(command) => command.run(app),
+        MemoryCommand::Graph(command) => command.run(app),
+        MemoryCommand::Open(command) => command.run(app),
 
-        Memory::Lint(command) => return command.run(app),
+        MemoryCommand::Lint(command) => return command.run(app),
 
-        Memory::Init(command) => command.run(app),
-        Memory::Vault(command) => command.run(app),
-        Memory::Index(command) => command.run(app),
-        Memory::Size(command) => command.run(app),
-        Memory::Export(command) => command.run(app),
-        Memory::Import(command) => command.run(app),
-        Memory::Reset(command) => command.run(app),
-        Memory::Sync(command) => return command.run(app),
-        Memory::Upkeep(command) => return command.run(app),
-        Memory::Continuity(command) => return command.run(app),
-        Memory::Sources(command) => return command.run(app),
+        MemoryCommand::Init(command) => command.run(app),
+        MemoryCommand::Vault(command) => command.run(app),
+        MemoryCommand::Index(command) => command.run(app),
+        MemoryCommand::Size(command) => command.run(app),
+        MemoryCommand::Export(command) => command.run(app),
+        MemoryCommand::Import(command) => command.run(app),
+        MemoryCommand::Reset(command) => command.run(app),
+        MemoryCommand::Sync(command) => return command.run(app),
+        MemoryCommand::Upkeep(command) => return command.run(app),
+        MemoryCommand::Continuity(command) => return command.run(app),
+        MemoryCommand::Sources(command) => return command.run(app),
     };
     done.map(Status::from)
 }

@@ -1,11 +1,11 @@
 //! `memory query`.
 
 use crate::cli::App;
+use crate::cli::commands::filter::FilterFlags;
 use crate::cli::output::{self, Style};
 use crate::error::Result;
-use crate::ops::query::{self, Answer, Method, Report};
+use crate::ops::query::{self, Answer, Fitting, Method, Report};
 use crate::text::{count, shorten};
-use crate::vault::Filter;
 
 /// Search the notes, the best first
 #[derive(clap::Args)]
@@ -60,7 +60,7 @@ pub struct Query {
     #[arg(long, value_name = "TAG", value_delimiter = ',')]
     context_tag: Vec<String>,
     #[command(flatten)]
-    filter: Filter,
+    filter: FilterFlags,
 }
 
 impl Query {
@@ -86,7 +86,7 @@ impl Query {
                 .find(|(given, _)| *given)
                 .map_or(Method::Words, |(_, method)| method),
             limit: self.limit,
-            filter: self.filter,
+            filter: self.filter.into(),
             all: self.all,
             raw: self.raw,
             all_projects: self.all_projects,
@@ -94,21 +94,20 @@ impl Query {
             context_files: self.context_file,
             context_tags: self.context_tag,
         };
-        let mut report = query::run(&app.context_of(self.user)?, &request)?;
+        let text = |report: &Report| render(app, &shorten(&request.text, 80), report);
+        let printed = |report: &Report| {
+            if app.out.json { output::json(report).unwrap_or_default() } else { text(report) }
+        };
+        let fitting = self.budget.map(|characters| Fitting { characters, render: &printed });
+        let report = query::run(&app.context_of(self.user)?, &request, fitting)?;
         for correction in &report.corrections {
             output::remark(format!(
                 "No note has \"{}\"; searched for \"{}\" instead.",
                 correction.word, correction.searched
             ));
         }
-        report.suggestion.iter().for_each(output::remark);
-        let text = |report: &Report| render(app, &shorten(&request.text, 80), report);
-        if let Some(budget) = self.budget {
-            report.fit(budget, |report| {
-                if app.out.json { output::json(report).unwrap_or_default() } else { text(report) }
-                    .chars()
-                    .count()
-            });
+        if let Some(suggestion) = &report.suggestion {
+            output::remark(suggestion);
         }
         app.out.report(&report, text)
     }

@@ -1,7 +1,7 @@
 //! `memory show`.
 
 use crate::cli::App;
-use crate::cli::output::{Style, remark};
+use crate::cli::output::{Guarding, Style, remark};
 use crate::error::Result;
 use crate::ops::show;
 
@@ -13,11 +13,18 @@ use crate::ops::show;
 pub struct Show {
     /// A note's path, file stem, title or alias; or an agent, a category or a page type
     name: String,
+    /// Into a pipe too, hide secrets and invisible text, as on a terminal: for a model to read
+    #[arg(long)]
+    guarded: bool,
 }
 
 impl Show {
     pub fn run(self, app: &App) -> Result<()> {
-        app.out.report(&show::run(&app.context()?, &self.name)?, |report| {
+        let wants_exact = !self.guarded && Guarding::exact_in_a_pipe() == Guarding::Exact;
+        let context = if self.guarded { app.context()?.confined() } else { app.context()? };
+        let report = show::run(&context, &self.name, wants_exact)?;
+        let guarding = if report.is_exact { Guarding::Exact } else { Guarding::Full };
+        app.out.report_with(guarding, &report, |report| {
             if report.notes.is_empty() {
                 remark(format!("There are no notes in {} yet.", self.name));
             }

@@ -2,7 +2,6 @@
 
 use crate::cli::App;
 use crate::cli::output::{Style, table};
-use crate::config::Mode;
 use crate::error::Result;
 use crate::ops::status;
 use crate::text::{byte_size, count};
@@ -16,11 +15,7 @@ pub struct Vault {}
 impl Vault {
     pub fn run(self, app: &App) -> Result<()> {
         app.out.report(&status::place(&app.context()?), |place| {
-            let label = match place.mode {
-                Mode::Local => "Memory",
-                Mode::Obsidian => "Vault",
-                Mode::Wiki => "Wiki",
-            };
+            let label = place.mode.traits().root_word;
             let initialized = if place.initialized { "yes" } else { "no (run `agent-notes memory init`)" };
             let (mode, folder, why) = (place.mode.name(), place.folder.display(), place.reason.describe());
             format!("Memory storage: {mode}\n{label} path: {folder}\nInitialized: {initialized}\nProject: {} ({why})\n", place.project)

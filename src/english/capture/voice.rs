@@ -1,6 +1,7 @@
 //! The part of a prompt that its author says in their own voice: no code, logs, tags or pastes.
 
 use crate::english::phrase::{self, holds, opens};
+use crate::note::blocks;
 
 /// A longer prompt is mostly pasted, so only its first paragraph is the author's for certain.
 const TYPED_BYTES: usize = 2_000;
@@ -31,15 +32,13 @@ pub fn own_sentences(prompt: &str) -> Vec<&str> {
     let mut sentences = Vec::new();
     let mut closing: Option<String> = None;
     let mut quoted = false;
-    for line in prompt.lines() {
+    for blocks::Line { text: line, is_fenced, .. } in blocks::lines(prompt) {
         let plain = phrase::without_marker(line).trim_end();
         if closing.is_some() {
             closing.take_if(|end| line.contains(end.as_str()));
             continue;
         }
-        if crate::text::is_fence(plain) {
-            closing = (!plain[3..].trim_start_matches(['`', '~']).contains(&plain[..3]))
-                .then(|| plain[..3].to_owned());
+        if is_fenced {
             continue;
         }
         let (plain, tag) = before_tag(plain);
@@ -59,7 +58,7 @@ pub fn own_sentences(prompt: &str) -> Vec<&str> {
         {
             continue;
         }
-        for span in phrase::sentences(plain) {
+        for span in crate::text::sentences(plain) {
             let sentence = &plain[span];
             let words = phrase::words(sentence);
             if holds(&words, HANDS_OVER)

@@ -111,7 +111,7 @@ fn only_commands_that_rewrite_or_remove_notes_need_approval() {
                 block.lines().count() == 1
                     || command.ends_with("<<'EOF'") && block.ends_with("\nEOF\n")
             );
-            if !settings::runs_unasked(&settings, command) {
+            if !merged_settings::runs_unasked(&settings, command) {
                 asking.push(command.split(' ').nth(2).unwrap());
             }
         }

@@ -5,11 +5,12 @@ use crate::config::is_project_folder;
 use crate::lint::{Finding, Survey};
 use crate::note::emit;
 use crate::text::path;
+use crate::vault_path::VaultPath;
 
 pub fn check(survey: &Survey) -> Vec<Finding> {
     let (vault, scope) = (survey.vault, &survey.vault.scope);
-    let root = path::within(&scope.top, &scope.root).unwrap_or_default();
-    let in_other_project = |file: &str| {
+    let root = scope.root_path();
+    let in_other_project = |file: &VaultPath| {
         let folder = path::below(file, &root)
             .and_then(|rest| rest.split_once('/'))
             .map(|(folder, _)| scope.root.join(folder));
@@ -23,7 +24,7 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
     };
     let findings = survey.links().filter_map(|(note, link, files)| {
         let opened = *files.first()?;
-        let own: Vec<&str> = files.iter().copied().filter(|file| scope.holds(file)).collect();
+        let own: Vec<&VaultPath> = files.iter().copied().filter(|file| scope.holds(file)).collect();
         let short = |file| vault.resolver().spelled_from_root(file);
         let message = if scope.holds(opened) {
             format!(

@@ -4,8 +4,7 @@
 use rayon::prelude::*;
 
 use crate::lint::{Finding, Survey};
-use crate::note::Lines;
-use crate::vault::raw::SOURCES;
+use crate::note::{Lines, keys};
 use crate::vault::raw_citation::{self, Citation};
 
 pub fn check(survey: &Survey) -> Vec<Finding> {
@@ -15,9 +14,9 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
     }
     let cited_by = |&at: &usize| {
         let page = &vault.notes[at];
-        let text = vault.text(&page.path).unwrap_or_default();
+        let text = vault.or_warn(vault.text(&page.path)).unwrap_or_default();
         let mut citations = raw_citation::find(&text);
-        let listed = page.summary().properties.list(SOURCES).iter();
+        let listed = page.summary().properties.list(keys::SOURCES).iter();
         citations.extend(listed.filter(|file| file.starts_with("raw/")).map(|file| {
             let span = text.find(file).map_or(0..0, |at| at..at + file.len());
             Citation { span, file: file.clone(), lines: None }

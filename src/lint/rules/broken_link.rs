@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use crate::lint::{Finding, Fix, Survey};
 use crate::text::{Speller, date, fold_case, path, slug};
 use crate::vault::Entry;
+use crate::vault_path::VaultPathBuf;
 
 /// Looking for a slip takes a pass over all names, so only this many targets get one.
 const MOST_GUESSES: usize = 500;
@@ -51,9 +52,9 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
             [Some(fold_case(&link.target)), Some(fold_case(stem)), dashed.map(Cow::from)];
         // A link that names a folder which we do not have was meant for a note elsewhere.
         let folder = path::parent(&link.target);
-        let starts = [path::parent(&note.path), vault.scope.link_root.as_str()];
-        let mut folders = starts.iter().filter_map(|start| path::follow(start, folder));
-        let is_ours = |folder: String| {
+        let starts = [note.path.parent(), vault.scope.link_root.as_path()];
+        let mut folders = starts.iter().filter_map(|start| start.follow(folder));
+        let is_ours = |folder: VaultPathBuf| {
             (vault.scope.holds(&folder) || folder == vault.scope.layout.base)
                 && vault.absolute(&folder).is_dir()
         };

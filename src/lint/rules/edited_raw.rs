@@ -4,19 +4,21 @@
 use foldhash::HashSet;
 
 use crate::lint::{Finding, Survey};
+use crate::note::keys;
 use crate::text::path;
 use crate::vault::raw;
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 pub fn check(survey: &Survey) -> Vec<Finding> {
     let vault = survey.vault;
-    let files: Vec<&str> = vault.raw_files().filter(|file| path::is_markdown(file)).collect();
+    let files: Vec<&VaultPath> = vault.raw_files().filter(|file| path::is_markdown(file)).collect();
     if files.is_empty() {
         return Vec::new();
     }
     // A chunk that lost its frontmatter is still known by its name.
-    let mut chunks: HashSet<String> = HashSet::default();
+    let mut chunks: HashSet<VaultPathBuf> = HashSet::default();
     for page in vault.source_pages() {
-        let version = page.property(raw::VERSION).unwrap_or_default();
+        let version = page.property(keys::SOURCE_HASH).unwrap_or_default();
         chunks.extend(vault.sources_of(page).filter(|file| raw::is_of_version(file, version)));
     }
     let help = "restore it, or delete it and ingest its source again; corrections go in the source";

@@ -4,17 +4,18 @@
 use rayon::prelude::*;
 
 use crate::lint::{Finding, Fix, Survey};
-use crate::note::Lines;
+use crate::note::{Lines, keys};
 use crate::text::is_common_word;
 use crate::vault::{Entry, Mentions};
+use crate::vault_path::VaultPath;
 
 pub fn check(survey: &Survey) -> Vec<Finding> {
     let vault = survey.vault;
     let mentions = Mentions::of(survey.notes().filter(|note| is_current(note)));
     let check = |&at: &usize| {
         let note = &vault.notes[at];
-        let text = vault.skim(note);
-        let is_linked = |page: &str| {
+        let text = vault.or_warn(vault.text(&note.path)).unwrap_or_default();
+        let is_linked = |page: &VaultPath| {
             page == note.path
                 || survey.candidates[at].iter().any(|files| files.first() == Some(&page))
         };
@@ -37,7 +38,7 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
         .par_iter()
         .filter(|&&at| !vault.notes[at].is_record() && is_current(&vault.notes[at]))
         // A drawing's text belongs to its plugin.
-        .filter(|&&at| vault.notes[at].property("excalidraw-plugin").is_none())
+        .filter(|&&at| vault.notes[at].property(keys::EXCALIDRAW).is_none())
         .flat_map_iter(check)
         .collect()
 }

@@ -6,9 +6,10 @@ use foldhash::HashSet;
 
 use crate::lint::{Finding, Survey};
 use crate::note::Kind;
+use crate::vault_path::VaultPath;
 
 pub fn check(survey: &Survey) -> Vec<Finding> {
-    let mut linked: HashSet<&str> =
+    let mut linked: HashSet<&VaultPath> =
         survey.vault.canvas_links().into_iter().map(|(.., file)| file).collect();
     for (note, links) in survey.vault.notes.iter().zip(&survey.candidates) {
         linked.extend(
@@ -17,12 +18,12 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
     }
     let orphans = survey
         .notes()
-        .filter(|note| !linked.contains(note.path.as_str()) && note.kind() != Some(Kind::Session))
+        .filter(|note| !linked.contains(note.path.as_path()) && note.kind() != Some(Kind::Session))
         .filter(|note| {
             !note.is_record()
                 && !note.card.standing.archived
                 && !note.card.standing.superseded
-                && !matches!(note.card.kind, Some(Kind::Lesson | Kind::Error))
+                && !matches!(note.kind(), Some(Kind::Lesson | Kind::Error))
         });
     orphans
         .map(|note| {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::outline::opening;
 use super::prose::{Prose, key};
 use super::symbols::Symbols;
-use super::{Analysis, Topic};
+use super::{Analysis, Candidate, Topic};
 use crate::source::{Part, TextKind};
 use crate::text::{count, is_common_word, path, slug};
 
@@ -18,14 +18,6 @@ const ASIDES: &str = "license licence copying copyright notice authors changelog
     __tests__ testdata fixtures examples benches fuzz";
 const DATA: [&str; 10] =
     ["json", "yaml", "toml", "ini", "csv", "log", "xml", "diff", "css", "html"];
-
-pub(super) struct Candidate {
-    pub name: String,
-    pub is_entity: bool,
-    pub score: f64,
-    /// Found later, for a name that comes from running text.
-    pub body: Option<String>,
-}
 
 #[derive(Default)]
 pub struct Extractor {

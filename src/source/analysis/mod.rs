@@ -156,3 +156,12 @@ fn topic(item: &Value, key: &str) -> Result<Option<Topic>> {
         aliases: names(&item["aliases"], "aliases")?,
     }))
 }
+
+/// A name that may get a page.
+struct Candidate {
+    pub name: String,
+    pub is_entity: bool,
+    pub score: f64,
+    /// Found later, for a name that comes from running text.
+    pub body: Option<String>,
+}

@@ -1,5 +1,6 @@
 //! Prose as sections, paragraphs and sentences, and the sentences that a text opens with.
 
+use crate::note::blocks;
 use crate::source::format::markdown::{heading, plain, split};
 use crate::text::{is_unspaced, shorten};
 
@@ -27,16 +28,14 @@ pub fn size(sections: &[ProseSection]) -> usize {
 pub fn sections(text: &str) -> Vec<ProseSection> {
     let mut sections = Vec::new();
     let mut section = ProseSection { heading: String::new(), level: 0, paragraphs: Vec::new() };
-    let (mut paragraph, mut fence) = (String::new(), None);
-    let mut lines = split(text).1.lines().chain([""]).peekable();
+    let mut paragraph = String::new();
+    // Code ends a paragraph as a blank line does.
+    let prose =
+        blocks::lines(split(text).1).map(|line| if line.is_fenced { "" } else { line.text });
+    let mut lines = prose.chain([""]).peekable();
     while let Some(line) = lines.next() {
         let trimmed = line.trim_start_matches([' ', '\t', '>']);
-        let mark = ["```", "~~~"].into_iter().find(|mark| trimmed.starts_with(mark));
-        if fence.is_some() {
-            fence = fence.filter(|open| mark != Some(*open));
-            continue;
-        }
-        fence = mark;
+
         let next = lines.peek().copied().unwrap_or_default();
         let title = heading(line, next).filter(|_| line.starts_with('#') || paragraph.is_empty());
         let numbered = trimmed.trim_start_matches(char::is_numeric).strip_prefix(". ");
@@ -44,7 +43,6 @@ pub fn sections(text: &str) -> Vec<ProseSection> {
             ["- ", "* ", "+ ", "• ", "– "].iter().find_map(|mark| trimmed.strip_prefix(mark));
         let item = numbered.or(bulleted);
         let is_text = title.is_none()
-            && mark.is_none()
             && trimmed.contains(char::is_alphanumeric)
             && !trimmed.starts_with(['|', '$', '#', '@', ':'])
             && !(trimmed.starts_with('[') && trimmed.contains("]: "))
@@ -102,19 +100,8 @@ fn without_legal_text(mut sections: Vec<ProseSection>) -> Vec<ProseSection> {
     sections
 }
 
-pub fn sentences(mut rest: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let mut ends = rest.match_indices(['.', '!', '?', '。']).map(|(at, mark)| at + mark.len());
-        let end = ends.find(|&end| {
-            let (before, after) = rest.split_at(end);
-            let next = after.strip_prefix(' ').is_some_and(|t| !t.starts_with(char::is_lowercase));
-            let short = ["e.g.", "i.e.", " vs.", "Dr.", "Mr."].iter().any(|s| before.ends_with(s));
-            before.ends_with('。') || (next && !short)
-        });
-        let (sentence, after) = rest.split_at(end.unwrap_or(rest.len()));
-        rest = after.trim_start();
-        Some(sentence).filter(|sentence| !sentence.is_empty())
-    })
+pub fn sentences_of(paragraph: &str) -> impl Iterator<Item = &str> {
+    crate::text::sentences(paragraph).into_iter().map(|span| &paragraph[span])
 }
 
 pub fn is_sentence(text: &str) -> bool {
@@ -133,11 +120,11 @@ pub fn lead(sections: &[ProseSection]) -> Option<String> {
     let is_abstract = |section: &&ProseSection| listed("Abstract Summary", &section.heading);
     let sections = sections.iter().take(8).filter(is_abstract).chain(sections);
     for section in sections.filter(|section| !section.heading.starts_with("Licen")) {
-        for paragraph in section.paragraphs.iter().filter(|p| sentences(p).any(is_sentence)) {
-            if !sentences(paragraph).next().is_some_and(is_sentence) {
+        for paragraph in section.paragraphs.iter().filter(|p| sentences_of(p).any(is_sentence)) {
+            if !sentences_of(paragraph).next().is_some_and(is_sentence) {
                 continue;
             }
-            for sentence in sentences(paragraph).take_while(|sentence| is_sentence(sentence)) {
+            for sentence in sentences_of(paragraph).take_while(|sentence| is_sentence(sentence)) {
                 if !lead.is_empty() && lead.len() + sentence.len() > BODY {
                     return Some(lead);
                 }

@@ -2,8 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::extractor::Candidate;
-use super::outline::{OPENING, ProseSection, is_sentence, lead, listed, sections, sentences, size};
+use super::Candidate;
+use super::outline::{
+    OPENING, ProseSection, is_sentence, lead, listed, sections, sentences_of, size,
+};
+use crate::text::plural::singular;
 use crate::text::{fold_case, is_common_word, is_stop_word, is_word_char};
 
 /// Once this much is kept, a file adds only its opening; at twice this, nothing.
@@ -94,10 +97,10 @@ impl Prose {
     }
 
     fn sentences(&self) -> impl Iterator<Item = &str> {
-        self.sections.iter().flat_map(|s| &s.paragraphs).flat_map(|text| sentences(text))
+        self.sections.iter().flat_map(|s| &s.paragraphs).flat_map(|text| sentences_of(text))
     }
 
-    pub fn candidates(&self) -> Vec<Candidate> {
+    pub(super) fn candidates(&self) -> Vec<Candidate> {
         let phrases = self.phrases();
         let mut candidates = Vec::new();
         let mut repeats: HashMap<&str, u32> = HashMap::default();
@@ -243,15 +246,6 @@ pub fn key(name: &str) -> String {
 fn capitalised(name: &str) -> String {
     let mut letters = name.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-fn singular(word: &str) -> String {
-    let kept = word.len() <= 3 || ["ss", "us", "is"].iter().any(|end| word.ends_with(end));
-    match word.strip_suffix("ies") {
-        _ if kept => word.into(),
-        Some(stem) => format!("{stem}y"),
-        None => word.strip_suffix('s').unwrap_or(word).into(),
-    }
 }
 
 fn is_furniture(key: &str) -> bool {

@@ -3,7 +3,7 @@
 
 use foldhash::HashMap;
 
-use super::extractor::Candidate;
+use super::Candidate;
 use super::outline::opening;
 use crate::text::{is_common_word, one_line, shorten};
 
@@ -114,7 +114,7 @@ impl Symbols {
         }
     }
 
-    pub fn candidates(&self) -> Vec<Candidate> {
+    pub(super) fn candidates(&self) -> Vec<Candidate> {
         let distinct = |name: &&String| GENERIC.split(' ').all(|generic| generic != *name);
         let candidate = |(name, definition): (&String, &Definition)| {
             let uses = self.uses.get(&**name).map_or([1, 1, 0], |u| [u.files, u.total, u.front]);

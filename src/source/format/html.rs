@@ -6,6 +6,7 @@ use htmd::HtmlToMarkdown;
 use htmd::options::{BulletListMarker, Options};
 
 use super::{Document, Unreadable};
+use crate::note::blocks;
 use crate::text::one_line;
 
 const NEVER_TEXT: &str = "script, style, noscript, template, svg, img, iframe, nav, button, select, \
@@ -81,9 +82,9 @@ pub fn read(page: &str, url: Option<&str>) -> Result<Document, Unreadable> {
 
 /// Without the padding of table cells and runs of blank lines, which only use up a reader's budget.
 fn tidy(markdown: &str) -> String {
-    let (mut text, mut in_code) = (String::new(), false);
-    for line in markdown.replace('\u{a0}', " ").lines().map(str::trim_end) {
-        in_code ^= line.trim_start().starts_with("```");
+    let mut text = String::new();
+    for line in blocks::lines(&markdown.replace('\u{a0}', " ")) {
+        let (line, in_code) = (line.text.trim_end(), line.is_fenced);
         // An escaped underscore would hide a token from redaction, and a name from search.
         let line = &if in_code { line.to_owned() } else { line.replace("\\_", "_") };
         if in_code || !line.starts_with('|') {

@@ -5,6 +5,7 @@ use gray_matter::engine::YAML;
 use serde_json::Value;
 
 use super::Document;
+use crate::note::blocks;
 use crate::source::yaml;
 use crate::text::comma_list;
 
@@ -49,8 +50,11 @@ pub fn heading<'a>(line: &'a str, next: &str) -> Option<(usize, &'a str)> {
 
 /// The top-level heading that the text opens with, after at most a few lines of badges.
 pub(super) fn title(text: &str) -> Option<String> {
-    let lines: Vec<&str> = split(text).1.lines().take(12).chain([""]).collect();
-    let mut prose = lines.windows(2).take_while(|pair| !pair[0].starts_with("```"));
+    let body = split(text).1;
+    let opening: String = body.split_inclusive('\n').take(12).collect();
+    let before_code = blocks::lines(&opening).take_while(|line| !line.is_fenced);
+    let lines: Vec<&str> = before_code.map(|line| line.text).chain([""]).collect();
+    let mut prose = lines.windows(2);
     let (level, title) = prose.find_map(|pair| heading(pair[0], pair[1]))?;
     (level == 1).then(|| plain(title).replace('`', "")).filter(|title| !title.is_empty())
 }

@@ -13,6 +13,8 @@ fn the_chat_example_shares_its_notes_with_the_command_and_leaves_the_config_alon
         assert_eq!(bob, "You are a patient tutor.\n");
         let memory = agent_notes::Memory::open(&vault, "support").unwrap();
         assert!(memory.remember("bob", "Fact", "goal", 9).unwrap_err().hint().is_some());
+        let refused = agent_notes::Memory::open(&vault, "a/b").err().unwrap();
+        assert_eq!(refused.kind(), agent_notes::ErrorKind::Usage);
         if cfg!(unix) {
             let found = memory.remember_from("bob", "I bake", r#"echo '[{"content": "Bakes"}]'"#);
             assert_eq!(found.unwrap(), ["Bakes"]);

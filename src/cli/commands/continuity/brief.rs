@@ -1,10 +1,10 @@
 //! `memory brief`.
 
 use crate::cli::App;
+use crate::cli::commands::filter::FilterFlags;
 use crate::cli::output::{NOTHING_YET, remark};
 use crate::continuity::brief;
 use crate::error::Result;
-use crate::vault::Filter;
 
 /// Print what a new session needs to know
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Brief {
     #[command(flatten)]
     who: super::people::Who,
     #[command(flatten)]
-    filter: Filter,
+    filter: FilterFlags,
 }
 
 impl Brief {
@@ -30,7 +30,7 @@ impl Brief {
             budget: self.budget,
             persona: self.who.persona,
             all: self.all,
-            filter: self.filter,
+            filter: self.filter.into(),
         };
         app.out.report(&brief::run(&app.context_of(self.who.user)?, &request)?, |report| {
             match (report.items.len(), report.omitted) {

@@ -1,11 +1,11 @@
 //! `memory stats`.
 
 use crate::cli::App;
+use crate::cli::commands::filter::FilterFlags;
 use crate::cli::output::{Style, table};
 use crate::error::Result;
 use crate::ops::stats;
 use crate::text::{byte_size, count};
-use crate::vault::Filter;
 
 /// Count the notes by type, agent and session, and check their health
 #[derive(clap::Args)]
@@ -14,13 +14,13 @@ use crate::vault::Filter;
   agent-notes memory stats --since 30d --entity Acme")]
 pub struct Stats {
     #[command(flatten)]
-    filter: Filter,
+    filter: FilterFlags,
 }
 
 impl Stats {
     pub fn run(self, app: &App) -> Result<()> {
         let context = app.context()?;
-        app.out.report(&stats::run(&context, &self.filter)?, |report| {
+        app.out.report(&stats::run(&context, &self.filter.into())?, |report| {
             let (notes, place) = (count(report.notes, "note"), context.scope.describe());
             let mut text = format!(
                 "{notes} in {place}: {} expired, {} superseded\n",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::cli::output::remark;
+use crate::cli::output::{Guarding, remark};
 use crate::cli::{App, input};
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
@@ -165,8 +165,10 @@ fn list_pending(app: &App, context: &Context) -> Result<()> {
 }
 
 fn print_scan(app: &App, context: &Context, request: scan::Request) -> Result<()> {
+    let guarding =
+        if request.access.keep_secrets { Guarding::KeepingSecrets } else { Guarding::Full };
     let report = scan::run(context, request)?;
-    app.out.report(&report, |report| report.text.clone())?;
+    app.out.report_with(guarding, &report, |report| report.text.clone())?;
     let scan::Report { page, pages, reading, .. } = report;
     if !app.out.json && page == 1 {
         remark_on_reading(&reading.skipped, reading.redactions);
@@ -179,7 +181,7 @@ fn print_scan(app: &App, context: &Context, request: scan::Request) -> Result<()
     Ok(())
 }
 
-fn describe(report: &intake::Report) -> String {
+fn describe(report: &crate::ingest::Report) -> String {
     remark_on_reading(&report.skipped, report.redactions);
     let mut text = format!("Ingested: {}\n  source: {}\n", report.title, report.path.display());
     for (label, pages) in [("concept", &report.concepts), ("entity", &report.entities)] {
