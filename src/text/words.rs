@@ -64,13 +64,18 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// The [`words`] of `text`, cut at each character that `cuts`. In a script without spaces, each
 /// character stands alone.
-fn cut(text: &str, cuts: fn(char) -> bool) -> impl Iterator<Item = Range<usize>> {
+fn cut(text: &str, cuts: impl Fn(char) -> bool) -> impl Iterator<Item = Range<usize>> {
     let mut all = words(text);
     let mut rest = 0..0;
     std::iter::from_fn(move || {
         loop {
             let Some(first) = text[rest.clone()].chars().next() else {
-                rest = all.next()?;
+                let word = all.next()?;
+                // Most words have nothing to cut.
+                if plain_run(&text.as_bytes()[word.start..]) == word.len() {
+                    return Some(word);
+                }
+                rest = word;
                 continue;
             };
             let start = rest.start;
@@ -93,7 +98,8 @@ pub fn spoken(text: &str) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
         let mut word = all.next()?;
         while let Some(next) = all.next_if(|next| {
-            &text[word.end..next.start] == ","
+            text.as_bytes()[word.end] == b','
+                && next.start == word.end + 1
                 && text[word.clone()].ends_with(char::is_numeric)
                 && text[next.clone()].starts_with(char::is_numeric)
         }) {
