@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::reading::key;
-use crate::text;
+use crate::text::{self, words};
 
 /// A text must be similar to each of this many first members, so that groups cannot chain.
 const WITNESSES: usize = 5;
@@ -95,9 +95,16 @@ pub fn similar_groups(texts: &[&str], similarity: f64, min_group: usize) -> Vec<
 fn word_sets(texts: &[&str]) -> Vec<Vec<u64>> {
     let distinct = |text: &&str| {
         let text = text::fold(text);
-        let mut set: Vec<u64> = crate::text::words::spoken(&text)
-            .map(|span| key(&text[span]) >> (64 - HASH_BITS))
-            .collect();
+        let short_key = |word: &str| key(word) >> (64 - HASH_BITS);
+        let mut set = Vec::new();
+        for word in words::words(&text).map(|span| &text[span]) {
+            // Every note of a vault passes here, and few words have parts.
+            if word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+                set.push(short_key(word));
+            } else {
+                set.extend(words::spoken(word).map(|span| short_key(&word[span])));
+            }
+        }
         set.sort_unstable();
         set.dedup();
         set.shrink_to_fit();
