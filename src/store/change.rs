@@ -20,7 +20,8 @@ pub enum Role {
     /// It gets its old bytes back, unless it was edited since.
     #[default]
     Note,
-    /// A session note or log that gained this text. If others have added to it since, only this text goes.
+    /// A session note or log that gained this text. If others have added to it since, only this text
+    /// goes. With an empty text it then stays as it is.
     Ledger(String),
     /// A catalog or a record, which is regenerated rather than journalled.
     Derived,

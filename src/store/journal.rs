@@ -14,10 +14,14 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::text::decode;
 use crate::vault_path::VaultPath;
 
+/// The bounds hold for the user's operations and for the hooks' apart, so that the hooks never
+/// push the user's out.
 const MAX_OPERATIONS: usize = 200;
 /// The newest operation is kept whatever its size.
 const MAX_BYTES: u64 = 64 << 20;
 const RECORD: &str = "operation.json";
+/// Ends the name of the folder of an operation that a hook made.
+const AUTOMATIC: &str = "-auto";
 
 pub struct Journal {
     folder: PathBuf,
@@ -134,8 +138,10 @@ impl Journal {
         file::replace_private(&staged.join(RECORD), &[&json])?;
         bytes += json.len() as u64;
         // The size is in the name, so that keeping to the bound takes one listing.
-        fs::rename(&staged, self.folder.join(format!("{id}-{bytes}")))?;
-        for (newer, place) in places.iter().enumerate() {
+        let mark = if operation.automatic { AUTOMATIC } else { "" };
+        fs::rename(&staged, self.folder.join(format!("{id}-{bytes}{mark}")))?;
+        let peers = places.iter().filter(|place| place.automatic == operation.automatic);
+        for (newer, place) in peers.enumerate() {
             bytes += place.bytes;
             if newer + 1 >= MAX_OPERATIONS || bytes > MAX_BYTES {
                 fs::remove_dir_all(&place.folder)?;
@@ -233,8 +239,14 @@ impl Journal {
     fn places(&self) -> Vec<OnDisk> {
         let parse = |entry: fs::DirEntry| {
             let name = entry.file_name();
-            let (id, size) = name.to_str()?.split_once('-')?;
-            Some(OnDisk { id: id.parse().ok()?, bytes: size.parse().ok()?, folder: entry.path() })
+            let name = name.to_str()?;
+            let (id, size) = name.trim_end_matches(AUTOMATIC).split_once('-')?;
+            Some(OnDisk {
+                id: id.parse().ok()?,
+                bytes: size.parse().ok()?,
+                automatic: name.ends_with(AUTOMATIC),
+                folder: entry.path(),
+            })
         };
         let mut places: Vec<_> =
             fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(parse).collect();
@@ -251,6 +263,7 @@ impl Journal {
 struct OnDisk {
     id: u64,
     bytes: u64,
+    automatic: bool,
     folder: PathBuf,
 }
 
@@ -260,7 +273,7 @@ fn is_derived(step: &Step) -> bool {
 
 /// The bytes of `ledger` without the lines of `entry`, if it still has them.
 fn without(ledger: &Path, entry: &str) -> Result<Option<Vec<u8>>> {
-    let Some(bytes) = file::read(ledger)? else { return Ok(None) };
+    let Some(bytes) = file::read(ledger)?.filter(|_| !entry.is_empty()) else { return Ok(None) };
     let (text, encoding) = decode(&bytes);
     let lines = format!("{entry}\n");
     let found = [lines.replace('\n', "\r\n"), lines]

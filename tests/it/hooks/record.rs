@@ -147,3 +147,17 @@ fn a_failure_recalls_only_its_own_error() {
     assert_eq!(failed("ls: cannot open directory: No such file or directory"), "");
     assert!(failed("ModuleNotFoundError: No module named 'yaml'").contains("Install PyYAML"));
 }
+
+#[test]
+fn what_hooks_write_never_pushes_the_users_steps_out_of_the_history() {
+    let world = project("obsidian");
+    let note = world.add(&["Prices are cents", "Floats drift.", "decision"]);
+    for number in 0..201 {
+        let plan = json!({"plan": format!("# Gift cards\n\nStep {number}.\n")});
+        world.hook("tool", json!({"tool_name": "ExitPlanMode", "tool_response": plan}));
+    }
+    let history = world.json(&["undo", "--list"]);
+    assert_eq!(history["operations"].as_array().unwrap().len(), 201);
+    world.json(&["undo"]);
+    assert!(!note.exists());
+}
