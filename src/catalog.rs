@@ -53,6 +53,7 @@ pub fn render(vault: &Vault, layout: &Layout) -> String {
         .notes
         .par_iter()
         .with_min_len(512)
+        .filter(|note| !note.is_conversation())
         .filter(listed)
         .map(|note| {
             let by_name = layout.has_pages() && note.kind() != Some(Kind::Session);

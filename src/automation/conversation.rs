@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::english::{CaptureKind, captures};
 use crate::secrets::redact;
-use crate::source::transcript::{self, Speaker, Turn};
+use crate::source::transcript::{self, Spoken, Voice};
 use crate::text::{one_line, shorten};
 
 /// A longer prompt was pasted.
@@ -56,7 +56,7 @@ pub fn gist(reply: &str) -> String {
 }
 
 /// The last turns of a transcript. None if it is missing, or in another host's format.
-pub fn turns(path: Option<&Path>) -> Vec<Turn> {
+pub fn turns(path: Option<&Path>) -> Vec<Spoken> {
     let tail = || {
         let mut file = File::open(path.filter(|path| path.is_file())?).ok()?;
         let start = file.metadata().ok()?.len().saturating_sub(TAIL_BYTES);
@@ -67,6 +67,6 @@ pub fn turns(path: Option<&Path>) -> Vec<Turn> {
     transcript::turns(&String::from_utf8_lossy(&tail().unwrap_or_default()))
 }
 
-pub fn said_by(speaker: Speaker, turns: &[Turn]) -> impl DoubleEndedIterator<Item = &str> {
+pub fn said_by(speaker: Voice, turns: &[Spoken]) -> impl DoubleEndedIterator<Item = &str> {
     turns.iter().filter(move |turn| turn.speaker == speaker).map(|turn| turn.text.as_str())
 }

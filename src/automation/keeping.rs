@@ -12,7 +12,7 @@ use crate::error::{ErrorKind, Result};
 use crate::note::{Kind, emit};
 use crate::ops::add;
 use crate::secrets::MARK;
-use crate::source::transcript::Speaker;
+use crate::source::transcript::Voice;
 use crate::text::shorten;
 use crate::write::Action;
 
@@ -130,8 +130,7 @@ pub fn claim_extraction(session: &Session, transcript: Option<&Path>) -> Result<
         return Ok(None);
     }
     let turns = conversation::turns(transcript);
-    let last =
-        conversation::said_by(Speaker::User, &turns).next_back().map(conversation::own_words);
+    let last = conversation::said_by(Voice::User, &turns).next_back().map(conversation::own_words);
     session.state.update(|state| {
         let heard = Some(std::mem::take(&mut state.unanswered)).filter(|words| !words.is_empty());
         let words = heard.or(last).filter(|words| conversation::says_something(words))?;

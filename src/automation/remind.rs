@@ -110,7 +110,10 @@ pub fn of_failure(session: &Session, output: &str) -> Result<String> {
 fn is_worth_showing(vault: &Vault, note: &Entry) -> bool {
     !note.card.standing.is_hidden(vault.context.env.now().as_second())
         && vault.applies_here(note)
-        && !matches!(note.kind(), Some(Kind::Session | Kind::Summary | Kind::Checkpoint))
+        && !matches!(
+            note.kind(),
+            Some(Kind::Session | Kind::Summary | Kind::Checkpoint | Kind::Conversation)
+        )
         && !note.is_stub()
 }
 

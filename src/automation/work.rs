@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::note::{Kind, Note, emit};
 use crate::ops::add;
 use crate::secrets::redact;
-use crate::source::transcript::Speaker;
+use crate::source::transcript::Voice;
 use crate::text::{one_line, shorten};
 use crate::write::Action;
 
@@ -112,7 +112,7 @@ impl Work {
         if requests.is_empty() || reply.is_empty() {
             let turns = conversation::turns(transcript);
             for (at, turn) in
-                turns.iter().enumerate().filter(|(_, turn)| turn.speaker == Speaker::User)
+                turns.iter().enumerate().filter(|(_, turn)| turn.speaker == Voice::User)
             {
                 if let Some(request) = conversation::request(&conversation::own_words(&turn.text)) {
                     push_request(&mut requests, request);

@@ -168,6 +168,11 @@ impl Layout {
     }
 
     pub fn folder(&self, kind: Kind, agent: Option<&str>) -> VaultPathBuf {
+        if kind == Kind::Conversation {
+            // Below the sessions, which every release of `sync` keeps local.
+            let name = if self.has_pages() { "conversations" } else { "Conversations" };
+            return self.folder(Kind::Session, None).join(name);
+        }
         let find = |table: &[(Kind, &'static str)]| {
             table.iter().find(|(known, _)| *known == kind).map(|(_, name)| *name)
         };

@@ -32,7 +32,7 @@ const KEYS: &[(&str, &str)] = &[
     ("search.model", "the embedding model: a Hugging Face name, or a folder"),
     (
         "sync.share",
-        "what `sync` shares besides notes: sessions, checkpoints, threads, people, preferences, captures, global",
+        "what `sync` shares besides notes: sessions, conversations, checkpoints, threads, people, preferences, captures, global",
     ),
 ];
 
@@ -118,6 +118,7 @@ pub struct Sync {
 #[serde(rename_all = "lowercase")]
 pub enum Personal {
     Sessions,
+    Conversations,
     Checkpoints,
     Threads,
     People,

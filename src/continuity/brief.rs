@@ -272,6 +272,7 @@ fn line(vault: &Vault, section: Section, entry: &Entry, is_stale: bool) -> Strin
                 let now = vault.context.env.now().as_second();
                 let titles: Vec<&str> = linked
                     .filter(|note| !note.card.standing.is_hidden(now) && vault.applies_here(note))
+                    .filter(|note| !note.is_conversation())
                     .take(5)
                     .map(Entry::title)
                     .collect();

@@ -1,4 +1,5 @@
-//! `graph`: the notes of a project and the links between them. People's memories are in no format.
+//! `graph`: the notes of a project and the links between them. People's memories and
+//! conversations are in no format.
 
 mod destination;
 mod diagram;
@@ -86,13 +87,15 @@ pub fn save(context: &Context, request: &Request, to: &Path) -> Result<GraphSave
     Ok(GraphSaved { path, notes: graph.notes.len(), links: graph.links.len() })
 }
 
-/// The vault without people's memories, so that no neighbourhood leads through one either.
+/// The vault without people's memories and conversations, so that no neighbourhood leads through one either.
 fn open_public<'a>(context: &'a Context, request: &Request) -> Result<Vault<'a>> {
     let mut vault = Vault::open(context)?;
     if let Some((name, _)) = request.around
         && vault.find(name).is_ok_and(is_private)
     {
-        let message = format!("{name:?} is a person's memory, and the graph leaves those out");
+        let message = format!(
+            "{name:?} is a person's memory or a conversation, and the graph leaves those out"
+        );
         return Err(Error::new(ErrorKind::Invalid, message).with_hint("name another note, or none"));
     }
     let private = vault.notes.par_iter().filter(|note| is_private(note));
@@ -108,6 +111,7 @@ fn open_public<'a>(context: &'a Context, request: &Request) -> Result<Vault<'a>>
 fn is_private(note: &Entry) -> bool {
     note.type_name().is_some_and(|name| same_name(name, "memory") || same_name(name, "profile"))
         || crate::config::person::owner(&note.path).is_some()
+        || note.is_conversation()
 }
 
 impl<'a> Graph<'a> {

@@ -97,7 +97,9 @@ pub(super) fn find_page<'a>(vault: &'a Vault, name: &str) -> Result<&'a Entry> {
     let page = only(&|page| same_name(page.title(), name) || same_name(page.stem(), name))
         .map_or_else(|| vault.find(name), Ok)
         .or_else(|error| only(&|page| same_topic(page.title(), name)).ok_or(error))?;
-    if matches!(page.kind(), Some(Kind::Source | Kind::Session)) || !vault.scope.holds(&page.path) {
+    if matches!(page.kind(), Some(Kind::Source | Kind::Session | Kind::Conversation))
+        || !vault.scope.holds(&page.path)
+    {
         let message =
             format!("{} is not a concept or entity of this project", vault.describe(page));
         return Err(Error::new(ErrorKind::Invalid, message)

@@ -74,7 +74,7 @@ struct Survey<'a> {
     vault: &'a Vault<'a>,
     /// For each note of the vault and each of its links, the files that it could mean, best first.
     candidates: Vec<Vec<Vec<&'a VaultPath>>>,
-    /// The positions of the notes to report on: the project's own, templates aside.
+    /// The positions of the notes to report on: the project's own, templates and conversations aside.
     checked: Vec<usize>,
 }
 
@@ -109,6 +109,7 @@ impl<'a> Survey<'a> {
             candidates: vault.notes.par_iter().map(resolve).collect(),
             checked: (0..vault.notes.len())
                 .filter(|&at| archive || !vault.notes[at].card.standing.archived)
+                .filter(|&at| !vault.notes[at].is_conversation())
                 .filter(|&at| is_checked(&vault.notes[at].path))
                 .collect(),
         }

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 
 use super::headings::{closed, gap};
-use super::{Heading, Note, Splice};
+use super::{Heading, Note, Splice, Turn};
 use crate::text::{date, is_bullet, same_name};
 
 pub const RELATED: &str = "Related";
@@ -22,7 +22,9 @@ pub fn is_update_heading(text: &str) -> bool {
 
 /// Whether a heading's text is one that we write for our own books, and says nothing of the note.
 pub fn is_our_heading(text: &str) -> bool {
-    [RELATED, LINKED_NOTES, SOURCES].contains(&text) || is_update_heading(text)
+    [RELATED, LINKED_NOTES, SOURCES].contains(&text)
+        || is_update_heading(text)
+        || Turn::parse(text).is_some()
 }
 
 impl<'a> Note<'a> {

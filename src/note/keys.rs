@@ -147,6 +147,14 @@ keys! {
     KIND = "kind", PLAIN;
     IMPORTANCE = "importance", PLAIN;
 
+    // Of conversations, and of the notes that are distilled from them.
+    /// How far the host's transcript has been read.
+    READ_TO = "read_to", PLAIN.unsearched();
+    /// The last turn that the model command has read.
+    DISTILLED_TO = "distilled_to", PLAIN.unsearched().sync(HighestNumber);
+    /// Whether the model command wrote it from a conversation.
+    DISTILLED = "distilled", PLAIN.unsearched().members_own();
+
     // Of sources, and of the pages that are written from them.
     /// The raw files behind a page, from the project's folder.
     SOURCES = "sources", PLAIN.sync(Unite);

@@ -28,6 +28,8 @@ pub enum Kind {
     /// One fact about a person.
     Memory,
     Profile,
+    /// The prose of one session. Only we write it, so no command takes it as a type to give.
+    Conversation,
 }
 
 /// Each type with its spellings. The first is the one that we write.
@@ -55,7 +57,19 @@ const NAMES: &[(Kind, &[&str])] = &[
 
 impl Kind {
     pub fn name(self) -> &'static str {
+        if self == Self::Conversation {
+            return "conversation";
+        }
         NAMES.iter().find(|(kind, _)| *kind == self).map_or("", |(_, names)| names[0])
+    }
+
+    /// Of a note with this `type`, if it has one, in a folder of this name. People call notes of
+    /// their own conversations too, so ours are told by their naming a session.
+    pub fn of_note(type_name: Option<&str>, has_session: bool, folder: &str) -> Option<Self> {
+        if has_session && type_name == Some(Self::Conversation.name()) {
+            return Some(Self::Conversation);
+        }
+        Self::from_name(type_name.unwrap_or(folder))
     }
 
     pub fn from_name(name: &str) -> Option<Self> {

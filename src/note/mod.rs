@@ -16,6 +16,7 @@ mod signature;
 mod spans;
 pub mod standing;
 mod summary;
+mod turn;
 
 use std::ops::Range;
 
@@ -28,6 +29,7 @@ pub use markup::{Heading, Markup};
 pub use signature::Signature;
 pub use standing::Standing;
 pub use summary::{Card, Digest, Outline, Summary, digest, file_key};
+pub use turn::Turn;
 
 /// Larger files are skipped with a warning.
 pub const MAX_BYTES: u64 = 16 << 20;

@@ -36,6 +36,8 @@ pub struct Standing {
     pub superseded: bool,
     /// Whether a hook captured it.
     pub automatic: bool,
+    /// Whether the model command chose to keep it from a conversation.
+    pub distilled: bool,
     /// Whether this checkpoint or plan is done.
     pub closed: bool,
     pub plan: bool,
@@ -121,6 +123,7 @@ impl Standing {
             sequence: text(keys::SEQUENCE).and_then(|number| number.parse().ok()).unwrap_or(0),
             superseded: !properties.list(keys::SUPERSEDED_BY).iter().all(|by| by.trim().is_empty()),
             automatic: is(keys::AUTO, &["true"]),
+            distilled: is(keys::DISTILLED, &["true"]),
             closed: is(keys::STATUS, &["done", "closed"]),
             plan: kind == Some(Kind::Decision) && is(keys::PLAN, &["true"]),
             pinned: is(keys::TIER, &["pinned"]),

@@ -79,7 +79,8 @@ pub fn digest(folder: &str, bytes: &[u8]) -> Digest {
     let mut linked: Vec<u32> = targets.map(|link| name_key(&link.target)).collect();
     linked.sort_unstable();
     linked.dedup();
-    let kind = Kind::from_name(properties.text(keys::TYPE).unwrap_or(folder));
+    let has_session = properties.get(keys::SESSION).is_some();
+    let kind = Kind::of_note(properties.text(keys::TYPE), has_session, folder);
     let card = Card {
         hash: xxhash_rust::xxh3::xxh3_64(bytes),
         kind,

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::config::Context;
 use crate::error::{Error, Result};
-use crate::note::{Kind, Note};
+use crate::note::{Kind, Note, Turn};
 use crate::search::strength::Strengths;
 use crate::search::{self, Asked, Match, Search, usage};
 use crate::text::{budget, path};
@@ -18,6 +18,9 @@ use crate::vault_path::VaultPath;
 
 /// How much a note about the file or topic at hand gains, for each of the two.
 const CONTEXT_BOOST: f32 = 1.5;
+/// What a conversation's score is multiplied by. It says a thing many times over and among much
+/// else, so a note that was written on the subject goes first.
+const CONVERSATION_FACTOR: f32 = 0.7;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
@@ -69,6 +72,9 @@ pub struct Answer {
     pub score: f64,
     pub line: usize,
     pub snippet: String,
+    /// For a passage of a conversation: who said it, and when.
+    #[serde(flatten)]
+    pub turn: Option<Turn>,
     /// The bytes of the snippet that matched.
     pub highlights: Vec<Range<usize>>,
     /// Whether a file that it describes has changed or gone.
@@ -157,7 +163,9 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
         },
         boost: &|note| {
             let proof = if by_proof { strengths.proof(note) } else { 1.0 };
+            let form = if note.is_conversation() { CONVERSATION_FACTOR } else { 1.0 };
             note.card.standing.factor()
+                * form
                 * strengths.factor(note)
                 * proof
                 * context_boost(&vault, request, note)
@@ -190,6 +198,7 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
             kind: note.type_name().map(str::to_owned),
             score: (f64::from(score) * 1e4).round() / 1e4,
             line: snippet.line,
+            turn: vault.turn_at(note, snippet.line),
             snippet: snippet.text,
             highlights: snippet.marks,
             stale: !stale_files.is_empty(),

@@ -68,6 +68,11 @@ pub fn run(context: &Context, name: &str, wants_exact: bool) -> Result<Report> {
     }
     let mut notes = lookup::group(&vault, name).map_err(|error| missing.unwrap_or(error))?;
     notes.retain(|note| !note.card.standing.archived || name.contains(ARCHIVE));
+    // They lie below the sessions, and would drown them.
+    if !notes.iter().all(|note| note.is_conversation()) {
+        notes.retain(|note| !note.is_conversation());
+    }
+    notes.retain(|note| !note.is_conversation() || vault.applies_here(note));
     Ok(Report {
         notes: notes.into_iter().map(show).collect::<Result<_>>()?,
         is_group: true,

@@ -85,7 +85,10 @@ impl<'a> Strengths<'a> {
     }
 }
 
-/// Whether it is a decision or a lesson that no hook captured.
+/// Whether it is a decision or a lesson that somebody judged worth keeping, rather than one that
+/// a hook captured by its wording.
 pub fn is_deliberate(note: &Entry) -> bool {
-    matches!(note.kind(), Some(Kind::Decision | Kind::Lesson)) && !note.card.standing.automatic
+    let standing = &note.card.standing;
+    matches!(note.kind(), Some(Kind::Decision | Kind::Lesson))
+        && (!standing.automatic || standing.distilled)
 }

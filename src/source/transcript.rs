@@ -5,14 +5,14 @@ use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Speaker {
+pub enum Voice {
     User,
     Assistant,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Turn {
-    pub speaker: Speaker,
+pub struct Spoken {
+    pub speaker: Voice,
     /// Not redacted.
     pub text: String,
 }
@@ -21,7 +21,7 @@ pub struct Turn {
 #[serde(rename_all = "camelCase")]
 struct Row {
     #[serde(rename = "type")]
-    speaker: Speaker,
+    speaker: Voice,
     is_meta: Option<bool>,
     is_compact_summary: Option<bool>,
     message: Message,
@@ -43,8 +43,8 @@ const NOTICES: [&str; 6] = [
 
 /// The turns, with a speaker's consecutive messages joined. Lines that are not messages are passed
 /// over, so the tail of a transcript that is still being written can be read.
-pub fn turns(jsonl: &str) -> Vec<Turn> {
-    let mut turns: Vec<Turn> = Vec::new();
+pub fn turns(jsonl: &str) -> Vec<Spoken> {
+    let mut turns: Vec<Spoken> = Vec::new();
     for row in jsonl.lines().filter_map(|line| serde_json::from_str::<Row>(line).ok()) {
         if row.is_meta == Some(true) || row.is_compact_summary == Some(true) {
             continue;
@@ -58,7 +58,7 @@ pub fn turns(jsonl: &str) -> Vec<Turn> {
             }
             match turns.last_mut().filter(|last| last.speaker == row.speaker) {
                 Some(last) => last.text.extend(["\n\n", text]),
-                None => turns.push(Turn { speaker: row.speaker, text: text.to_owned() }),
+                None => turns.push(Spoken { speaker: row.speaker, text: text.to_owned() }),
             }
         }
     }
@@ -74,6 +74,6 @@ pub(super) fn is_transcript(head: &str) -> bool {
             || !turns(head).is_empty())
 }
 
-pub(super) fn to_markdown(turns: &[Turn]) -> String {
+pub(super) fn to_markdown(turns: &[Spoken]) -> String {
     turns.iter().map(|turn| format!("## {:?}\n\n{}\n\n", turn.speaker, turn.text)).collect()
 }

@@ -16,7 +16,10 @@ const HOST_FILES: &str = "claude.md claude.local.md agents.md agents.override.md
     skill.md copilot-instructions.md opencode.json opencode.jsonc mcp.json settings.json \
     settings.local.json";
 
+/// Of two that hold a file, the first counts.
 const FOLDERS: &[(&str, Personal)] = &[
+    ("sessions/conversations", Personal::Conversations),
+    ("wiki/sessions/conversations", Personal::Conversations),
     ("sessions", Personal::Sessions),
     ("wiki/sessions", Personal::Sessions),
     ("checkpoints", Personal::Checkpoints),
@@ -66,8 +69,9 @@ pub fn is_in_personal_folder(context: &Context, file: &str) -> bool {
     let own = fold_case(&context.scope.project.name);
     let mut rest = lower.as_str();
     loop {
-        if FOLDERS.iter().any(|(name, kind)| path::below(rest, name).is_some() && withheld(kind)) {
-            return true;
+        if let Some((_, kind)) = FOLDERS.iter().find(|(name, _)| path::below(rest, name).is_some())
+        {
+            return withheld(kind);
         }
         match rest.split_once('/') {
             Some((GLOBAL, _)) if withheld(&Personal::Global) => return true,
@@ -107,15 +111,17 @@ pub fn is_personal_note(context: &Context, file: &str, bytes: &[u8]) -> bool {
             .map(|value| value.trim().trim_matches(['"', '\'']).to_owned())
             .collect(),
     };
-    let by_type =
-        values(keys::TYPE).into_iter().filter_map(|name| match Kind::from_name(name.trim()) {
-            Some(Kind::Session | Kind::Summary) => Some(Personal::Sessions),
-            Some(Kind::Checkpoint) => Some(Personal::Checkpoints),
-            Some(Kind::Thread) => Some(Personal::Threads),
-            Some(Kind::Preference) => Some(Personal::Preferences),
-            Some(Kind::Memory | Kind::Profile) => Some(Personal::People),
-            _ => same_name(name.trim(), "person").then_some(Personal::People),
-        });
+    let has_session = !values(keys::SESSION).is_empty();
+    let kind = |name: &str| Kind::of_note(Some(name.trim()), has_session, "");
+    let by_type = values(keys::TYPE).into_iter().filter_map(|name| match kind(&name) {
+        Some(Kind::Conversation) => Some(Personal::Conversations),
+        Some(Kind::Session | Kind::Summary) => Some(Personal::Sessions),
+        Some(Kind::Checkpoint) => Some(Personal::Checkpoints),
+        Some(Kind::Thread) => Some(Personal::Threads),
+        Some(Kind::Preference) => Some(Personal::Preferences),
+        Some(Kind::Memory | Kind::Profile) => Some(Personal::People),
+        _ => same_name(name.trim(), "person").then_some(Personal::People),
+    });
     let is_capture = values(keys::AUTO).iter().any(|value| value.eq_ignore_ascii_case("true"));
     by_type
         .chain(is_capture.then_some(Personal::Captures))

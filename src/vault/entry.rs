@@ -141,10 +141,17 @@ impl Entry {
     /// Whether it records work or a person rather than a subject. A command finds such a note,
     /// so it needs no link, and its title is a label that may recur.
     pub fn is_record(&self) -> bool {
-        use Kind::{Checkpoint, Preference, Summary, Task, Thread};
-        matches!(self.kind(), Some(Checkpoint | Preference | Summary | Task | Thread))
-            || self.card.standing.plan
+        use Kind::{Checkpoint, Conversation, Preference, Summary, Task, Thread};
+        matches!(
+            self.kind(),
+            Some(Checkpoint | Conversation | Preference | Summary | Task | Thread)
+        ) || self.card.standing.plan
             || person::owner(&self.path).is_some()
+    }
+
+    /// Whether it is the prose of a session: there to be searched, and in no list of what is known.
+    pub fn is_conversation(&self) -> bool {
+        self.kind() == Some(Kind::Conversation)
     }
 
     /// Whether it is a page that still waits for its text.

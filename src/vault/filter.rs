@@ -34,9 +34,10 @@ impl Filter {
             None => note.property(keys::TYPE).is_some_and(|own| same_name(own, name)),
         };
         // A vault may have types of its own.
-        for name in
-            self.types.iter().filter(|name| !vault.notes.iter().any(|note| is_type(note, name)))
-        {
+        let is_here = |name: &str| {
+            name == Kind::Conversation.name() || vault.notes.iter().any(|note| is_type(note, name))
+        };
+        for name in self.types.iter().filter(|name| !is_here(name)) {
             Kind::parse(name)
                 .map_err(|error| error.with_hint("no note here has that type either"))?;
         }
@@ -67,14 +68,15 @@ impl Filter {
 }
 
 impl Vault<'_> {
-    /// Local mode has one folder for all projects, in which checkpoints, plans, threads and
-    /// people belong to the project that they name. Preferences are those of the person at the
-    /// keyboard. All other notes apply wherever they are in scope.
+    /// Local mode has one folder for all projects, in which checkpoints, plans, threads,
+    /// conversations and people belong to the project that they name. Preferences and conversations
+    /// are those of the person at the keyboard. All other notes apply wherever they are in scope.
     pub fn applies_here(&self, note: &Entry) -> bool {
         let is_scoped = note.card.standing.plan
+            || note.is_conversation()
             || matches!(note.kind(), Some(Kind::Checkpoint | Kind::Thread | Kind::Memory));
-        let is_anothers =
-            note.kind() == Some(Kind::Preference) && self.context.flags.user.is_some();
+        let is_anothers = matches!(note.kind(), Some(Kind::Preference | Kind::Conversation))
+            && self.context.flags.user.is_some();
         !is_anothers && (!is_scoped || self.is_of_project(note))
     }
 

@@ -30,6 +30,7 @@ pub use resolver::{Anchors, Resolver};
 use crate::config::{Catalog, Context, Scope};
 use crate::error::{Error, ErrorKind, Result};
 use crate::guard;
+use crate::note::Turn;
 use crate::store::cache::Cache;
 use crate::store::file;
 use crate::store::tiers::Tiers;
@@ -163,6 +164,14 @@ impl<'a> Vault<'a> {
     /// since half a secret is not known for one. Every line keeps its number.
     pub fn guarded(&self, path: &VaultPath) -> Result<String> {
         Ok(guard::outgoing(&self.text(path)?).into_owned())
+    }
+
+    /// The turn that holds this line, if `note` is a conversation.
+    pub fn turn_at(&self, note: &Entry, line: usize) -> Option<Turn> {
+        if !note.is_conversation() {
+            return None;
+        }
+        Turn::at_line(&note.outline().headings, &self.text(&note.path).ok()?, line)
     }
 
     /// What was read, or else a warning: for a command that goes on without one file.

@@ -25,6 +25,9 @@ const COLOURS: [(&str, u32); 10] = [
 /// The catalog and the log link to everything, and would pull the graph into one knot.
 const FILTER: &str = r"-path:/(^|\/)(index|log)\.md$/ -path:/(^|\/)raw\//";
 
+/// Apart from the first, which a vault may have already.
+const CONVERSATIONS_FILTER: &str = r"-path:/(^|\/)sessions\/conversations\//";
+
 /// Whether `root` is missing or empty, and lies in no Obsidian vault.
 pub fn is_new_vault(root: &Path) -> bool {
     let is_empty =
@@ -56,9 +59,11 @@ pub fn plan(obsidian_root: &Path, root: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>
         }
     }
     graph["colorGroups"] = groups.into();
-    let search = graph["search"].as_str().unwrap_or_default();
-    if !search.contains(FILTER) {
-        graph["search"] = format!("{search} {FILTER}").trim_start().into();
+    for filter in [FILTER, CONVERSATIONS_FILTER] {
+        let search = graph["search"].as_str().unwrap_or_default();
+        if !search.contains(filter) {
+            graph["search"] = format!("{search} {filter}").trim_start().into();
+        }
     }
     let view = root.join("Recent notes.base");
     let files = [

@@ -5,6 +5,7 @@ mod add;
 mod backup;
 mod cache;
 mod continuity;
+mod conversation_notes;
 mod doctor;
 mod edit;
 mod faults;

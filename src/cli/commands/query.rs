@@ -134,8 +134,11 @@ fn render(app: &App, asked: &str, report: &Report) -> String {
             .iter()
             .map(|stale| format!("  {} {stale}\n", Style::Yellow.paint("stale:")))
             .collect();
+        let said = found.turn.as_ref().map_or_else(String::new, |turn| {
+            Style::Dim.paint(format_args!("{}, {}: ", turn.date, turn.speaker.name()))
+        });
         format!(
-            "\n{kind} {}\n  {place}\n{stale}  {snippet}{}\n",
+            "\n{kind} {}\n  {place}\n{stale}  {said}{snippet}{}\n",
             Style::Bold.paint(shorten(&found.title, 200)),
             &found.snippet[done..]
         )

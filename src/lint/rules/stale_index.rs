@@ -21,7 +21,7 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
         // The Python tool lists only the latest sessions.
         Some((text, Some(Catalog::Python)))
             if vault.own_notes().any(|note| {
-                note.kind() != Some(Kind::Session)
+                !matches!(note.kind(), Some(Kind::Session | Kind::Conversation))
                     && !note.card.standing.archived
                     && !text.contains(note.stem())
             }) =>
