@@ -1,13 +1,34 @@
-//! Finds secrets in text and replaces them. Redacting twice changes nothing more, and every line
-//! keeps its number. Nothing is compiled or allocated until something looks like a secret.
+//! Finds secrets in text and replaces them. Redacting twice changes nothing more, every line keeps
+//! its number, and the work is linear in the text.
+//!
+//! Two tables decide. In `rulebook`, each row has *cues*: pieces of text, such as `password` or `ghp_`,
+//! that a secret stands beside or starts with. One pass finds all cues, and the row's reader then
+//! picks out the value. `look_alikes` lists the values that stay all the same. There is no regular
+//! expression, because nearly every command redacts something and would have to compile it.
 
-mod assignment;
-mod position;
+mod column;
+mod command_line;
+mod cue;
+mod following;
+mod look_alikes;
+mod looks;
+mod named;
+mod rulebook;
+mod sentence;
 mod token;
+mod value;
+mod verdict;
+mod web;
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::LazyLock;
+
+use self::cue::{Cue, CueFinder, Cued};
+use self::looks::Written;
+use self::named::Name;
+use self::rulebook::{RULES, Reader, SecretRule};
 
 /// A bare word: brackets could complete a link, and Obsidian hides `<...>` as HTML.
 pub const MARK: &str = "REDACTED";
@@ -46,14 +67,76 @@ impl From<Redacted<'_>> for Clean {
 }
 
 pub fn redact(text: &str) -> Redacted<'_> {
-    let mut spans: Vec<Range<usize>> = Vec::new();
-    token::find_private_keys(text, &mut spans);
-    token::find(text, &mut spans);
-    assignment::find(text, &mut spans);
-    position::find(text, &mut spans);
-    if spans.is_empty() {
-        return Redacted { text: text.into(), count: 0 };
+    // A mark is shorter or longer than what it hid, which can bring a name within a reader's reach.
+    const MOST_PASSES: usize = 4;
+    let mut redacted = Redacted { text: text.into(), count: 0 };
+    for _ in 0..MOST_PASSES {
+        let spans = find(&redacted.text);
+        if spans.is_empty() {
+            break;
+        }
+        let replaced = replace(&redacted.text, spans);
+        redacted = Redacted { text: replaced.text, count: redacted.count + replaced.count };
     }
+    redacted
+}
+
+/// Whether the whole of `value` is a secret, since its `key` is `password` or the like.
+pub fn is_secret_value(key: &str, value: &str) -> bool {
+    names_in(key).iter().any(|name| name.after.is_empty() && name.hides(value, Written::Literally))
+}
+
+/// Calls `read` at each cue in `text`.
+fn visit<'a>(text: &'a str, mut read: impl FnMut(&SecretRule, Cued<'a>)) {
+    static FINDER: LazyLock<CueFinder> = LazyLock::new(|| {
+        CueFinder::new(RULES.iter().enumerate().flat_map(|(rule, row)| {
+            // A token's prefix has one spelling.
+            let ignores_case = !matches!(row.reader, Reader::Token { .. });
+            row.cues.iter().map(move |text| Cue { text, ignores_case, rule })
+        }))
+    });
+    FINDER.visit(text, |rule, place| read(&RULES[rule], place));
+}
+
+fn names_in(text: &str) -> Vec<Name<'_>> {
+    let mut names = Vec::new();
+    visit(text, |rule, place| {
+        if let Reader::Name { after, holds } = rule.reader {
+            names.extend(Name::at(place, after, holds).filter(|name| !name.is_harmless()));
+        }
+    });
+    names
+}
+
+fn find(text: &str) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    visit(text, |rule, place| {
+        for secret in read(rule, place) {
+            let start = secret.as_ptr().addr() - text.as_ptr().addr();
+            log::debug!("hides {} bytes, by the rule {}", secret.len(), rule.name);
+            spans.push(start..start + secret.len());
+        }
+    });
+    spans
+}
+
+/// The secrets that `rule` finds at one of its cues, as slices of the text.
+fn read<'a>(rule: &SecretRule, place: Cued<'a>) -> Vec<&'a str> {
+    let secret = match rule.reader {
+        Reader::Token { also, length } => token::prefixed(place, also, length),
+        Reader::Name { after, holds } => following::secret(place, after, holds),
+        Reader::Option(flags) => command_line::option(place, flags),
+        Reader::Argument(at) => command_line::argument(place, at),
+        Reader::One(read) => read(place),
+        Reader::NamedLater(read) => read(place, names_in),
+        Reader::Several(read) => return read(place),
+        Reader::Titled(read) => return read(place, names_in),
+    };
+    Vec::from_iter(secret)
+}
+
+/// Puts one mark for each span, or for spans that overlap, and keeps the line ends within them.
+fn replace(text: &str, mut spans: Vec<Range<usize>>) -> Redacted<'static> {
     spans.sort_by_key(|span| span.start);
     let mut clean = String::with_capacity(text.len());
     let (mut done, mut count) = (0, 0);
@@ -86,8 +169,8 @@ pub fn is_credential_file(path: &Path) -> bool {
     if matches!(extension, "example" | "sample" | "template" | "dist" | "pub" | "md") {
         return false;
     }
-    NAMES.split(' ').any(|known| known == name)
-        || EXTENSIONS.split(' ').any(|known| known == extension)
+    is_among(&name, NAMES)
+        || is_among(extension, EXTENSIONS)
         || name.starts_with(".env.")
         || (extension == "json" && name.starts_with("client_secret"))
         || matches!(
@@ -96,31 +179,13 @@ pub fn is_credential_file(path: &Path) -> bool {
         )
 }
 
-/// Whether a value stands for a secret without being one.
-fn is_placeholder(value: &str) -> bool {
-    const WITHIN: &str = "redacted changeme change_me change-me changeit placeholder example your_ \
-        your- xxx *** ... … ${ $( {{ #{ %( _here -here replace_me replace-me dummy";
-    const WHOLE: &str = "password passwd pass pwd secret token apikey key none null nil true false \
-        undefined todo tbd string required optional hidden empty unset test bearer basic include \
-        omit same-origin read write inherit";
-    let lower = value.to_ascii_lowercase();
-    let wrapped = |open: char, close: char| value.starts_with(open) && value.ends_with(close);
-    let variable = value.strip_prefix('$').is_some_and(|name| {
-        name.bytes().all(|byte| is_word_byte(byte) || b":./".contains(&byte))
-            || name.bytes().take(8).any(|byte| byte == b'$')
-    });
-    variable
-        || value.starts_with('<')
-        || [('{', '}'), ('[', ']'), ('%', '%'), ('(', ')')].iter().any(|&(a, b)| wrapped(a, b))
-        || value.chars().all(|c| value.starts_with(c))
-        || value.starts_with("%s")
-        || value == "%v"
-        || WITHIN.split(' ').any(|part| lower.contains(part))
-        || WHOLE.split(' ').any(|word| word == lower)
-}
-
-fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+/// Whether `word` is in `list`, whose words have spaces between them. Case does not matter.
+fn is_among(word: &str, list: &str) -> bool {
+    !word.is_empty()
+        && list
+            .as_bytes()
+            .split(|byte| *byte == b' ')
+            .any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 #[cfg(test)]

@@ -1,4 +1,10 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::look_alikes::LOOK_ALIKES;
 use super::*;
+use crate::note::Note;
+use crate::note::emit::Field;
 
 const NOISE: &str = "q7Zr2LmX9vTb4KcW8nYd3HsF6jPg5RaE1uNo";
 
@@ -157,5 +163,96 @@ fn what_describes_a_password_is_none() {
         "| password | SHA-256 |",
     ] {
         assert_eq!(redact(text).text, text);
+    }
+}
+
+/// A rule's example, as typed and as it should come out.
+fn example(rule: &SecretRule) -> (String, String) {
+    let (before, rest) = rule.example.split_once('«').unwrap();
+    let (secret, after) = rest.split_once('»').unwrap();
+    let secret = secret.replace('#', &format!("{NOISE}4kTz"));
+    ([before, &secret, after].concat(), secret)
+}
+
+#[test]
+fn each_rule_finds_the_secret_in_its_example() {
+    for rule in RULES {
+        let (text, secret) = example(rule);
+        let mut found = Vec::new();
+        visit(&text, |cued, place| {
+            if cued.name == rule.name {
+                found.extend(read(cued, place));
+            }
+        });
+        found.dedup();
+        assert_eq!(found, [secret], "{}", rule.name);
+    }
+}
+
+#[test]
+fn each_cue_is_found_and_each_rule_has_a_name_of_its_own() {
+    for rule in RULES {
+        assert_eq!(RULES.iter().filter(|other| other.name == rule.name).count(), 1);
+        for text in rule.cues {
+            let mut is_found = false;
+            visit(text, |cued, _| is_found |= cued.name == rule.name);
+            assert!(is_found, "{text:?} of {}", rule.name);
+        }
+    }
+}
+
+#[test]
+fn each_look_alike_keeps_its_example() {
+    for row in LOOK_ALIKES {
+        let kept = look_alikes::find(row.example, looks::of(row.example), Written::Loosely);
+        assert_eq!(kept.map(|kept| kept.name), Some(row.name));
+    }
+}
+
+#[test]
+fn a_text_made_of_any_one_cue_is_read_to_its_end() {
+    for text in RULES.iter().flat_map(|rule| rule.cues) {
+        let crowd = format!("{text}=").repeat(100) + "\nDB_PASSWORD=tulip-4471";
+        assert!(redact(&crowd).text.ends_with("\nDB_PASSWORD=REDACTED"), "{text:?}");
+    }
+}
+
+#[test]
+fn links_paths_and_ids_beside_a_telling_word_stay() {
+    for text in [
+        "[[Wifi password 2ndFloor]] and [[../Keys/The token is Revoked2027|why]]",
+        "Reset password  Decisions/2027-02-09_reset-v2.md:12",
+        "Reset password  2027-02-09_7c41e0",
+        "- Admin password (Context/admin2.md): [[Vault-2027]]",
+        "api_key: [first-2027, second-2027]",
+        "password:\nsession: 550e8400-e29b-41d4-a716-446655440000",
+    ] {
+        assert_eq!(redact(text).text, text);
+    }
+    assert_eq!(redact("[[a|The password is hunter2]]").text, "[[a|The password is REDACTED]]");
+}
+
+/// The start of some example, and something that means much to YAML.
+fn fragment() -> impl Strategy<Value = String> {
+    let ends = prop::sample::select(&["", "\"", "'", "\\", ", ", ": ", "]", " #", "\n"][..]);
+    (0..RULES.len(), 0..120_usize, ends).prop_map(|(rule, length, end)| {
+        let (text, _) = example(&RULES[rule]);
+        [&text[..text.floor_char_boundary(length)], end].concat()
+    })
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn frontmatter_keeps_its_shape(title in fragment(), tags in prop::collection::vec(fragment(), 2)) {
+        let own = "session: 2027-02-09_7c41e0\nsource_hash: d41d8cd98f00b204e9800998ecf8427e\n";
+        let text = Note::parse("# A\n").set_property("description", &Field::Text(title)).unwrap();
+        let text = Note::parse(&text).set_property("files", &Field::List(tags)).unwrap();
+        let text = text.replace("---\n# A", &format!("{own}---\n# A"));
+        let clean = redact(&text).text;
+        let (before, after) = (Note::parse(&text), Note::parse(&clean));
+        prop_assert!(after.front.broken.is_none() && clean.contains(own), "{clean}");
+        prop_assert_eq!(after.front.properties.list("files").len(), before.front.properties.list("files").len());
     }
 }

@@ -31,6 +31,9 @@ pub fn tell(context: &Context, secrets: usize) {
 
 /// The value of a property, without credentials. A password is known by the key before it.
 pub fn redacted_value(context: &Context, key: &str, value: &str, keep_secrets: bool) -> String {
-    let pair = redacted(context, &format!("{key}={value}"), keep_secrets);
-    pair.strip_prefix(&format!("{key}=")).unwrap_or(crate::secrets::MARK).to_owned()
+    if !keep_secrets && crate::secrets::is_secret_value(key, value) {
+        tell(context, 1);
+        return crate::secrets::MARK.to_owned();
+    }
+    redacted(context, value, keep_secrets)
 }

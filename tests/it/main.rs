@@ -25,6 +25,7 @@ mod outside;
 mod projects;
 mod promises;
 mod query;
+mod redaction;
 mod sessions;
 mod sources;
 mod structure;
