@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::config::{Catalog, Filing, Layout, person};
 use crate::note::{Kind, emit, keys};
+use crate::secrets::redact;
 use crate::text::{date, fold_case, path, shorten};
 use crate::vault::{Entry, Vault};
 use crate::vault_path::VaultPath;
@@ -111,8 +112,9 @@ fn row(catalog: &str, layout: &Layout, note: &Entry) -> String {
         .created()
         .filter(|_| !layout.has_pages())
         .map(|time| date::day(date::from_seconds(time)));
-    let description =
-        note.property(keys::DESCRIPTION).map(|text| emit::inline(&shorten(text, 200)));
+    let description = note
+        .property(keys::DESCRIPTION)
+        .map(|text| emit::inline(&shorten(&redact(text).text, 200)));
     for part in [
         kind.map(Kind::name),
         day.as_deref(),

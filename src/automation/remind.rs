@@ -7,6 +7,7 @@ use super::Session;
 use super::matching::{self, Stems};
 use crate::config::HookTask;
 use crate::error::Result;
+use crate::guard;
 use crate::note::{Kind, Note};
 use crate::search::{Asked, Match, Search, usage};
 use crate::text::{one_line, path, shorten};
@@ -163,8 +164,8 @@ fn line(vault: &Vault, note: &Entry, is_stale: bool) -> String {
     let said = format!(
         "{}[{}] {}: {} ({})",
         if is_stale { "[stale] " } else { "" },
-        shorten(note.type_name().unwrap_or("note"), 20),
-        shorten(note.title(), 120),
+        guard::shortened(note.type_name().unwrap_or("note"), 20),
+        guard::shortened(note.title(), 120),
         shorten(&gist, 400),
         vault.absolute(&note.path).display()
     );

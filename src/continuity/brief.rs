@@ -9,6 +9,7 @@ use super::thread::{self, Activity};
 use super::{age, checkpoint, of_kind, people, plan, preference, profile, sections};
 use crate::config::Context;
 use crate::error::Result;
+use crate::guard;
 use crate::note::{Kind, Note, keys};
 use crate::search::usage;
 use crate::text::budget::Budget;
@@ -231,7 +232,7 @@ fn line(vault: &Vault, section: Section, entry: &Entry, is_stale: bool) -> Strin
     let source = read(entry);
     let note = Note::parse(&source);
     let cut = |text: &str| shorten(&one_line(text), GIST_CHARS).into_owned();
-    let title = shorten(entry.title(), 120);
+    let title = guard::shortened(entry.title(), 120);
     let expired = entry.card.standing.is_expired(vault.context.env.now().as_second());
     let when = age(vault.context, entry.recency().0) + if expired { ", expired" } else { "" };
     let or_opening =
@@ -241,7 +242,8 @@ fn line(vault: &Vault, section: Section, entry: &Entry, is_stale: bool) -> Strin
             let fields =
                 profile::fields(entry).into_iter().map(|(key, value)| format!("{key}: {value}"));
             (
-                shorten(&fields.collect::<Vec<_>>().join("; "), 2 * GIST_CHARS).into_owned(),
+                guard::shortened(&fields.collect::<Vec<_>>().join("; "), 2 * GIST_CHARS)
+                    .into_owned(),
                 String::new(),
             )
         }
@@ -261,7 +263,7 @@ fn line(vault: &Vault, section: Section, entry: &Entry, is_stale: bool) -> Strin
             let latest = thread::entries(vault, &entry.path).pop().map(read).unwrap_or_default();
             let tier = Activity::of(vault.context, entry).name();
             (
-                format!("{} ({tier}, {when})", shorten(thread::topic(entry), 120)),
+                format!("{} ({tier}, {when})", guard::shortened(thread::topic(entry), 120)),
                 cut(&sections::lead(&Note::parse(&latest))),
             )
         }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{age, clean, clean_all, of_kind, put_last, required, sections};
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::guard;
 use crate::note::emit::{self, Field};
 use crate::note::{Kind, Note, keys};
 use crate::text::{date, fold, one_line, same_name, shorten};
@@ -220,7 +221,7 @@ pub(super) fn gist(note: &Note) -> String {
     let parts = [(NEXT, "Next"), (PROGRESS, "Progress"), (PLAN, "Plan")].into_iter().filter_map(
         |(name, label)| {
             let items = sections::items(note, name).join("; ");
-            (!items.is_empty()).then(|| format!("{label}: {}", shorten(&items, 240)))
+            (!items.is_empty()).then(|| format!("{label}: {}", guard::shortened(&items, 240)))
         },
     );
     parts.collect::<Vec<_>>().join(" | ")

@@ -15,6 +15,7 @@ use serde_json::Value;
 
 pub use self::invisible::control_pictures;
 use crate::secrets;
+use crate::text::shorten;
 
 /// The keys of reports whose values are files that a program will open.
 const PATH_KEYS: &str = "path from to folder root vault copy via anchor members trash removed kept \
@@ -30,14 +31,31 @@ pub fn neutralised(text: &str) -> Cow<'_, str> {
     then(then(invisible::marked(text), control_pictures), host_tags::defused)
 }
 
-/// Guards every text in a report. A path keeps its spelling, so that it still opens.
+/// [`shorten`] for a text that has not been guarded, such as a title. Half a secret would not be
+/// known for one on its way out.
+pub fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    then(outgoing(text), |guarded| shorten(guarded, limit))
+}
+
+/// Guards every text in a report, keys included. A path keeps its spelling, so that it still opens.
 pub fn report(value: &mut Value) {
     guard_value("", value);
 }
 
 fn guard_value(key: &str, value: &mut Value) {
     match value {
-        Value::Object(all) => all.iter_mut().for_each(|(key, inner)| guard_value(key, inner)),
+        Value::Object(all) => {
+            all.iter_mut().for_each(|(key, inner)| guard_value(key, inner));
+            // A key may be a user's word too: a note's type, or a property's name.
+            if all.keys().any(|key| !is_plain_key(key) && outgoing(key) != **key) {
+                let pairs = std::mem::take(all).into_iter();
+                *all = pairs.map(|(key, inner)| (outgoing(&key).into_owned(), inner)).collect();
+            }
+        }
+        Value::String(text) if secrets::is_secret_value(key, text) => *text = secrets::MARK.into(),
         Value::Array(all) => all.iter_mut().for_each(|inner| guard_value(key, inner)),
         Value::String(text) => {
             let is_path = Path::new(text).is_absolute() && PATH_KEYS.split(' ').any(|it| it == key);
@@ -48,6 +66,11 @@ fn guard_value(key: &str, value: &mut Value) {
         }
         _ => {}
     }
+}
+
+/// Our own keys are short words, which hide nothing. A long list has very many of them.
+fn is_plain_key(key: &str) -> bool {
+    key.len() < 20 && key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
 }
 
 /// Applies one more step, and copies nothing if that step changes nothing.

@@ -110,6 +110,97 @@ fn a_changed_line_with_a_marker_is_refused_and_one_without_removes_the_secret() 
 }
 
 #[test]
+fn lines_that_read_the_same_get_their_own_secrets_back() {
+    let section =
+        |name: &str, password: &str| format!("## {name}\n\nuser: app\nDB_PASSWORD={password}\n\n");
+    let note = |sections: &[String]| format!("# A\n\n{}End.\n", sections.concat());
+    let real = [
+        section("Staging", "tulip-4471"),
+        section("Prod", "daisy-9902"),
+        section("Old", "REDACTED"),
+    ];
+    let read = ["Staging", "Prod", "Old"].map(|name| section(name, "REDACTED"));
+    for kept in [&[1][..], &[0], &[1, 0], &[2, 1], &[2, 0, 1]] {
+        let pick =
+            |from: &[String; 3]| note(&kept.iter().map(|at| from[*at].clone()).collect::<Vec<_>>());
+        let world = World::plain(&[("a.md", &note(&real))]);
+        world.pipe(&["memory", "edit", "a", "--body", "-"], pick(&read)).ok();
+        assert_eq!(world.read("a.md"), pick(&real), "{kept:?}");
+    }
+}
+
+#[test]
+fn a_marker_whose_secret_is_in_doubt_is_refused() {
+    for (text, body) in [
+        ("DB_PASSWORD=tulip-4471\nDB_PASSWORD=daisy-9902", "DB_PASSWORD=REDACTED"),
+        ("Was REDACTED once.\nDB_PASSWORD=tulip-4471", "export DB_PASSWORD=REDACTED"),
+    ] {
+        let text = format!("# A\n\n{text}\n");
+        let world = World::plain(&[("a.md", &text)]);
+        world.memory(&["edit", "a", "--body", body]).fails(1, "marker");
+        assert_eq!(world.read("a.md"), text);
+    }
+}
+
+#[test]
+fn a_link_is_repaired_beside_a_secret_and_beside_a_marker() {
+    let text = "# A\n\n[[b]] has DB_PASSWORD=tulip-4471\n[[b]] had REDACTED\n";
+    let world = World::plain(&[("a.md", text), ("b.md", "B")]);
+    world.memory(&["mv", "b", "c"]).ok();
+    assert_eq!(world.read("a.md"), text.replace("[[b]]", "[[c]]"));
+}
+
+#[test]
+fn every_command_that_replaces_text_keeps_what_a_marker_hid() {
+    for (make, replace) in [
+        ("add Alpha SEED concept", "add Alpha - concept --replace"),
+        ("add Alpha SEED concept", "compile Alpha --body - --confidence medium"),
+        ("plan Alpha SEED", "plan Alpha -"),
+    ] {
+        let world = World::new("wiki");
+        let path = world.short(&world.json(&make.split(' ').collect::<Vec<_>>())["path"]);
+        world.write("raw/drop.md", "# Services\n\nAlpha is the first service.\n");
+        world.write(&path, world.read(&path).replace("SEED", "DB_PASSWORD=tulip-4471\n\nLast."));
+        let command: Vec<&str> = ["memory"].into_iter().chain(replace.split(' ')).collect();
+        world.pipe(&command, "DB_PASSWORD=REDACTED\n\nFinal.").ok();
+        assert!(world.read(&path).contains("DB_PASSWORD=tulip-4471\n\nFinal."), "{replace}");
+    }
+}
+
+#[test]
+fn a_title_or_a_description_that_is_cut_short_shows_no_part_of_a_secret() {
+    let world = World::new("obsidian");
+    world.add(&["First", "Ours.", "decision"]);
+    for length in [85, 105, 185] {
+        let long = format!("{} {KEY} and more", &"Wombat deploy ".repeat(20)[..length]);
+        let note =
+            format!("---\ntype: decision\ndescription: {long}\n---\n# {long}\n\nWombats deploy.\n");
+        world.write(format!("Decisions/{length}.md"), note);
+    }
+    world.write("Decisions/typed.md", format!("---\ntype: {KEY}\n---\n# Wombat\n"));
+    world.json(&["index"]);
+    let prompt = json!({"session_id": "s", "prompt": "how does the wombat deploy?"}).to_string();
+    let commands = ["list", "query wombat", "brief", "show Index", "stats --json"];
+    let mut said =
+        commands.map(|it| world.memory(&it.split(' ').collect::<Vec<_>>()).ok().out).to_vec();
+    said.push(world.pipe(&["hook", "prompt"], prompt).out);
+    for said in said {
+        assert!(said.contains("REDACTED") && !said.contains(&KEY[..6]), "{said}");
+    }
+}
+
+#[test]
+fn a_property_in_json_is_known_for_a_secret_by_its_key() {
+    let world = World::new("obsidian");
+    let saved = world.json(&["profile", "--set", "wifi_password=blue moon rising"]);
+    let path = saved["path"].as_str().unwrap();
+    let stored = std::fs::read_to_string(path).unwrap();
+    assert!(stored.contains("wifi_password: REDACTED\n"), "{stored}");
+    put(path, stored.replace("REDACTED", "tulip-4471"));
+    assert_eq!(world.json(&["profile"])["other"]["wifi_password"], "REDACTED");
+}
+
+#[test]
 fn no_field_of_a_new_note_brings_a_secret_in() {
     let world = World::new("obsidian");
     let note = world.add(&["T", "B", "context", "me", KEY, "--files", KEY]);

@@ -4,8 +4,9 @@ use crate::cli::App;
 use crate::cli::commands::filter::FilterFlags;
 use crate::cli::output::{NOTHING_YET, Style, remark, table};
 use crate::error::Result;
+use crate::guard;
 use crate::ops::{list, timeline};
-use crate::text::{count, shorten};
+use crate::text::count;
 
 /// List notes, the newest first
 #[derive(clap::Args, Default)]
@@ -51,11 +52,11 @@ impl List {
             let row = |note: &list::Listed| {
                 let day =
                     note.created_at.as_deref().and_then(|time| time.get(..10)).unwrap_or_default();
-                let kind = shorten(note.kind.as_deref().unwrap_or_default(), 16);
+                let kind = guard::shortened(note.kind.as_deref().unwrap_or_default(), 16);
                 [
                     day.to_owned(),
                     Style::Cyan.paint(kind),
-                    Style::Bold.paint(shorten(&note.title, 100)),
+                    Style::Bold.paint(guard::shortened(&note.title, 100)),
                     Style::Dim.paint(app.path(&note.path)),
                 ]
             };
@@ -71,10 +72,11 @@ fn by_day(app: &App, report: &timeline::Report) -> String {
     let mut notes = report.notes.iter();
     let day = |day: &timeline::Day| {
         let row = |note: &list::Listed| {
-            let kind = Style::Cyan.paint(shorten(note.kind.as_deref().unwrap_or("note"), 16));
+            let kind =
+                Style::Cyan.paint(guard::shortened(note.kind.as_deref().unwrap_or("note"), 16));
             [
                 format!("  {kind}"),
-                shorten(&note.title, 100).into_owned(),
+                guard::shortened(&note.title, 100).into_owned(),
                 Style::Dim.paint(app.path(&note.path)),
             ]
         };

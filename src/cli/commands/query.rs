@@ -4,8 +4,9 @@ use crate::cli::App;
 use crate::cli::commands::filter::FilterFlags;
 use crate::cli::output::{self, Style};
 use crate::error::Result;
+use crate::guard;
 use crate::ops::query::{self, Answer, Fitting, Method, Report};
-use crate::text::{count, shorten};
+use crate::text::count;
 
 /// Search the notes, the best first
 #[derive(clap::Args)]
@@ -94,7 +95,7 @@ impl Query {
             context_files: self.context_file,
             context_tags: self.context_tag,
         };
-        let text = |report: &Report| render(app, &shorten(&request.text, 80), report);
+        let text = |report: &Report| render(app, &guard::shortened(&request.text, 80), report);
         let printed = |report: &Report| {
             if app.out.json { output::json(report).unwrap_or_default() } else { text(report) }
         };
@@ -139,7 +140,7 @@ fn render(app: &App, asked: &str, report: &Report) -> String {
         });
         format!(
             "\n{kind} {}\n  {place}\n{stale}  {said}{snippet}{}\n",
-            Style::Bold.paint(shorten(&found.title, 200)),
+            Style::Bold.paint(guard::shortened(&found.title, 200)),
             &found.snippet[done..]
         )
     };

@@ -4,7 +4,8 @@ use crate::cli::output::{Style, remark, table};
 use crate::cli::{App, input};
 use crate::continuity::thread;
 use crate::error::Result;
-use crate::text::{count, shorten};
+use crate::guard;
+use crate::text::count;
 
 /// Follow a topic across sessions: add to a thread, show one, or list them
 #[derive(clap::Args)]
@@ -82,7 +83,7 @@ fn list(listed: &thread::Threads) -> String {
             Style::Cyan.paint(thread.tier.name()),
             thread.last_active.clone(),
             count(thread.sessions, "session"),
-            shorten(&thread.topic, 100).into_owned(),
+            guard::shortened(&thread.topic, 100).into_owned(),
         ]
     };
     table(&listed.threads.iter().map(row).collect::<Vec<_>>())

@@ -3,7 +3,8 @@
 use crate::cli::App;
 use crate::cli::output::{Style, table};
 use crate::error::Result;
-use crate::text::{count, shorten};
+use crate::guard;
+use crate::text::count;
 use crate::upkeep::{prune, restore};
 
 /// Archive the notes that have expired or were never of use
@@ -29,7 +30,7 @@ impl Prune {
         };
         app.out.report(&prune::run(&app.context()?, &request)?, |done| {
             let row = |note: &prune::Archived| {
-                let title = shorten(&note.title, 100).into_owned();
+                let title = guard::shortened(&note.title, 100).into_owned();
                 [
                     Style::Cyan.paint(note.reason.describe()),
                     title,
