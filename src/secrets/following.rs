@@ -47,7 +47,8 @@ fn assignment<'a>(name: &Name<'a>) -> Option<(Given<'a>, Written)> {
         // One of many parts, as in `arn:aws:secret:shop`, or the user in a URL.
         ":" if is_tight && name.before.ends_with([':', '/', '.']) => return None,
         ":" if value_below(rest).is_some() => return value_below(rest),
-        ":" => after_type(rest).or_else(|| value::read(rest))?,
+        ":" if after_type(rest).is_some() => after_type(rest)?,
+        ":" | "=" if name.starts_its_line() => value::whole_word(rest, value::read(rest))?,
         // ODBC has braces for quotes.
         "=" if name.before.ends_with(';') && rest.starts_with('{') => {
             value::quoted(&rest[1..], "}")?
@@ -68,7 +69,7 @@ fn assignment<'a>(name: &Name<'a>) -> Option<(Given<'a>, Written)> {
 
 /// Whether `name=value` is from an env file, a command, a URL or a connection string, and no argument in code.
 fn is_shell_word(name: &Name, value: Given) -> bool {
-    let is_argument = value.rest.starts_with([',', ')']);
+    let is_argument = value.rest.starts_with([',', ')']) && looks::of(value.text) < Looks::Random;
     let may_be_code = !name.is_shouted && value.text.contains(['.', '(', '[', '_']);
     name.is_option() || name.before.ends_with([';', '?', '&']) || !(is_argument || may_be_code)
 }
@@ -80,7 +81,15 @@ fn is_setting(name: &Name, sign: &str, value: Given) -> bool {
         "=" => has_only("") && name.before.chars().next_back().is_none_or(|c| c == '\n'),
         _ => has_only("-=") || (name.is_shouted && !value.text.contains(['[', '{', '.'])),
     };
-    is_plain && value.text.len() >= 6 && name.starts_its_line() && ends_line(value.rest)
+    let digits = value.text.matches(char::is_numeric).count();
+    let is_chosen = sign != "="
+        && name.holds == Holds::Password
+        && digits >= 2
+        && !value.text.starts_with(['[', '{']);
+    (is_plain || is_chosen)
+        && value.text.len() >= 6
+        && name.starts_its_line()
+        && ends_line(value.rest)
 }
 
 /// The string in `&str = "x"`.

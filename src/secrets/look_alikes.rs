@@ -99,7 +99,7 @@ fn is_in_brackets(value: &Candidate) -> bool {
     value.starts_with_any("[[ &lt; &#x3c; <code>")
         || (value.written == Written::Loosely && value.text.starts_with(['[', '{']))
         || (value.text.starts_with(['<', '‹', '[', '{', '('])
-            && (is_closed || value.looks < Looks::Odd))
+            && ((is_closed && !value.is_generated()) || value.looks < Looks::Odd))
 }
 
 /// The place where the secret is kept.
@@ -142,7 +142,7 @@ fn is_protected(value: &Candidate) -> bool {
 fn is_description(value: &Candidate) -> bool {
     const WORDS: &str = "none null nil true false undefined unknown empty blank unset default auto \
         optional mandatory hidden secure plain plaintext cleartext text clear random same other \
-        never always again above below missing incomplete invalid wrong incorrect present absent available \
+        never always again above below missing incomplete pending forgotten weak strong keycloak secretsmanager invalid wrong incorrect present absent available \
         unavailable necessary sensitive private public prompt input stdin file environment vault \
         keychain keyring keepass bitwarden lastpass 1password hash reset change read write inherit \
         include omit same-origin basic digest bearer oauth ldap kerberos test string number \
@@ -158,7 +158,10 @@ fn is_description(value: &Candidate) -> bool {
     is_among(&value.lower, WORDS)
         || (is_adjective && value.text.len() <= 20)
         || (is_among(first, WORDS) && (is_loose || !value.has_digits()))
-        || (!value.is_generated() && value.starts_with_any(TECHNICAL) && value.text.len() <= 16)
+        || ((!value.is_generated() || value.text.contains('-'))
+            && value.starts_with_any(TECHNICAL)
+            && value.text.len() <= 24
+            && !value.text.contains(['!', '@', '#']))
         || (!value.is_generated() && is_loose && value.contains_any(TECHNICAL))
 }
 
@@ -186,7 +189,7 @@ fn is_label(value: &Candidate) -> bool {
     value.contains_any("privatekey publickey secretkey secretstr secretbytes")
         || (is_about_secrets
             && !value.is_generated()
-            && digits <= 1
+            && digits <= usize::from(value.written == Written::Loosely)
             && !value.text.contains(['!', '#']))
 }
 
@@ -244,7 +247,7 @@ fn is_expression(value: &Candidate) -> bool {
     // The value ended at the quote of an argument, or the call has none.
     let is_call = rest.ends_with(['(', '[']) || rest.ends_with("()");
     if value.written == Written::Literally {
-        return is_name(name) && is_call;
+        return is_name(name) && is_call && !value.has_digits();
     }
     if !name.is_empty() && (is_call || rest.starts_with("::")) {
         return true;

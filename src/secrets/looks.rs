@@ -20,7 +20,7 @@ pub enum Looks {
     Odd,
     /// Sixteen or more hexadecimal digits, or a UUID: a key, but just as well a digest or an id.
     Hash,
-    /// Sixteen or more characters that do not read as words.
+    /// Sixteen or more characters that do not read as words, or ten with symbols among them.
     Random,
 }
 
@@ -38,7 +38,7 @@ pub fn of(value: &str) -> Looks {
         let has_few_words = letters_in_words(value) * 5 < (letters + digits) * 3;
         (has_few_words && !is_abbreviated(value)) || is_jumbled(value)
     };
-    if is_long && letters * 4 >= value.len() && is_noise() {
+    if (is_long && letters * 4 >= value.len() && is_noise()) || is_scrambled(value) {
         return Looks::Random;
     }
     if digits == 0 && letters == value.len() && letters >= 10 && is_jumbled(value) {
@@ -61,6 +61,18 @@ pub fn of(value: &str) -> Looks {
     let is_odd =
         digits >= 3 || (digits > 0 && has_symbol) || value.as_bytes().windows(3).any(digit_within);
     if value.len() >= 8 && is_odd { Looks::Odd } else { Looks::Chosen }
+}
+
+/// What a password generator makes when it may use all punctuation.
+fn is_scrambled(value: &str) -> bool {
+    let kinds_of_symbols =
+        || "!@#$%^&*+?~=;,|<>()[]{}".chars().filter(|c| value.contains(*c)).count();
+    value.len() >= 10
+        && value.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+        && value.contains(char::is_uppercase)
+        && value.contains(char::is_lowercase)
+        && kinds_of_symbols() >= 2
+        && letters_in_words(value) * 3 < value.len()
 }
 
 /// Whether capitals, small letters and digits take turns more often than in any name.

@@ -10,7 +10,7 @@ const HARMLESS: &str = "public pub publishable site host gpg pgp recv device s3 
     foreign sort partition row range hash unique lookup group object map index routing dedup \
     idempotency idempotence request page next continuation pagination cursor starting forward \
     backward change update sync cancellation resume lock message translation storage project \
-    issue socket websocket first second third last single by com ask render";
+    issue socket websocket first second third last single max min by com ask render";
 /// A name may go on with these and still mean the secret itself: `API_KEY_PROD`.
 const SAME_THING: &str = "prod production staging stage dev test live local old new base value data \
     string str plain b64 base64 hex confirmation admin root";
@@ -117,10 +117,11 @@ impl<'a> Name<'a> {
         opened.ends_with("[[")
     }
 
-    /// Whether only an indent, a bullet or a path such as `spring.datasource.` is before it.
+    /// Whether only an indent, a bullet, `export` or a path such as `spring.datasource.` is before it.
     pub fn starts_its_line(&self) -> bool {
         let before =
             self.before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "._-".contains(c));
+        let before = before.strip_suffix("export ").unwrap_or(before);
         let before = before.trim_end_matches([' ', '\t', '-', '*']);
         before.is_empty() || before.ends_with('\n')
     }

@@ -11,6 +11,10 @@ const NOISE: &str = "q7Zr2LmX9vTb4KcW8nYd3HsF6jPg5RaE1uNo";
 /// `§` marks the place of the secret.
 const PLACES: &[(&str, &str)] = &[
     ("export DB_PASSWORD=§ # prod", "tulip-4471"),
+    ("export DB_PASSWORD=§\n", "k,<jQ}qvh7+E|]5"),
+    ("DB_PASSWORD=§", "Password1"),
+    ("password: §\n", "hello[123]"),
+    (r#""password": "§","#, ")H4/r|bvVkOBi{;D"),
     ("PGPASSWORD=§ psql -v name = 'a'", "swordfish"),
     ("db:\n  password: §\n", "swordfish"),
     ("The staging password: §.", "hunter2"),

@@ -1,6 +1,8 @@
 //! Where a value starts and ends. It never takes in a quote, a bracket or a comma of the text around
 //! it, so YAML, JSON and links keep their shape when it is replaced.
 
+use super::looks::{self, Looks};
+
 pub const BLANKS: [char; 2] = [' ', '\t'];
 
 /// Each opening quote with its closing one. `\"` and `''` are quotes within a quoted text.
@@ -66,7 +68,8 @@ pub fn quoted<'a>(inner: &'a str, close: &str) -> Option<Given<'a>> {
     }
     let (text, rest) = (&inner[..end], &inner[end + close.len()..]);
     // In `"token=" + name + "&x"` and `["password:", "x"]`, the first quote closes a string.
-    let is_between_strings = text.starts_with([' ', ',', ')', ';'])
+    let is_between_strings = text.starts_with(' ')
+        || (text.starts_with([',', ')', ';']) && looks::of(text) < Looks::Random)
         || ['+', '.'].iter().any(|sign| text.starts_with(*sign) && text.ends_with(*sign))
         || rest.starts_with(|c: char| c.is_ascii_alphanumeric());
     (!is_between_strings).then_some(Given { text, is_quoted: true, rest })
@@ -118,6 +121,25 @@ fn bare(text: &str) -> Option<Given<'_>> {
         is_quoted: false,
         rest: &text[value.len()..],
     })
+}
+
+/// `value` with the rest of its word, if that is more than punctuation and no other setting. For a
+/// line that is one setting, where no bracket or comma belongs to the text around it.
+pub fn whole_word<'a>(text: &'a str, value: Option<Given<'a>>) -> Option<Given<'a>> {
+    let text = text.trim_start_matches(BLANKS);
+    let (word, rest) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
+    let more = word.get(value.map_or(0, |value| value.text.len())..).unwrap_or_default();
+    let is_more = more.contains(char::is_alphanumeric)
+        && !word.contains(['"', '\'', '`', '\\'])
+        && !word.contains("</")
+        && (!word.ends_with([',', ';']) || looks::of(word) == Looks::Random)
+        && !(more.starts_with([';', '&', ','])
+            && starts_a_setting(&more[1..])
+            && more.find('=') > Some(2));
+    if is_more && value.is_none_or(|value| !value.is_quoted) && first_line(rest).trim().is_empty() {
+        return Some(Given { text: word, is_quoted: false, rest });
+    }
+    value
 }
 
 /// Whether `text` starts like `Database=` or `User Id=`.
