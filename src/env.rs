@@ -71,6 +71,11 @@ impl Env {
         Ok(env)
     }
 
+    /// Where hooks keep what they remember between their runs.
+    pub fn hooks_dir(&self) -> PathBuf {
+        self.state_dir.join("hooks")
+    }
+
     /// A variable that is set, not empty, and Unicode.
     pub fn var(&self, name: &str) -> Option<&str> {
         self.vars.get(&OsString::from(name))?.to_str().filter(|value| !value.is_empty())

@@ -69,6 +69,21 @@ impl Repository {
         })
     }
 
+    /// The tops of all its work trees, those whose folder has been deleted included.
+    pub fn work_trees(&self) -> Vec<PathBuf> {
+        let linked =
+            fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
+        let top = |entry: fs::DirEntry| {
+            let pointer = fs::read_to_string(entry.path().join("gitdir")).ok()?;
+            let top = entry.path().join(pointer.trim()).parent()?.to_owned();
+            Some(platform::canonical(&top).unwrap_or(top))
+        };
+        [self.main.clone(), self.work_tree.clone()]
+            .into_iter()
+            .chain(linked.filter_map(top))
+            .collect()
+    }
+
     /// The branch that this work tree is on. `None` if its head is detached.
     pub fn branch(&self) -> Option<String> {
         let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;

@@ -20,6 +20,12 @@ const SYSTEM_PROMPT: &str = "You turn source material into notes. Follow the tas
 const CHOOSE: &str = "set llm.command (AGENT_NOTES_LLM) to a command that reads a prompt on stdin \
     and prints the answer";
 
+/// The instructions for a task: the user's own `templates/prompts/NAME.md`, or else `built_in`.
+pub fn task(context: &Context, name: &str, built_in: &str) -> Result<String> {
+    let own = context.env.config_dir.join(format!("templates/prompts/{name}.md"));
+    Ok(crate::store::file::template(&own)?.unwrap_or_else(|| built_in.to_owned()))
+}
+
 /// The trimmed answer of the model command that the settings name.
 pub fn ask(context: &Context, instructions: &str, data: &str) -> Result<String> {
     let llm = &context.settings.llm;

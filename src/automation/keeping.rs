@@ -2,17 +2,17 @@
 //! background. Only the user's own words are read, so nothing that was recalled comes back as new.
 
 use std::borrow::Cow;
-use std::path::Path;
 
-use super::{Job, Outcome, Session, conversation, remind};
+use super::{Job, Outcome, Session, remind};
 use crate::config::{Context, Flags, HookTask};
 use crate::continuity::people::{self, Fact, MOST_EXTRACTED};
+use crate::conversation::says_something;
 use crate::english::{Capture, CaptureKind, Relation, captures};
 use crate::error::{ErrorKind, Result};
 use crate::note::{Kind, emit};
 use crate::ops::add;
 use crate::secrets::MARK;
-use crate::source::transcript::Voice;
+
 use crate::text::shorten;
 use crate::write::Action;
 
@@ -125,15 +125,15 @@ fn personal<'a>(session: &Session<'a>) -> Result<Cow<'a, Context>> {
 }
 
 /// Sets the prompt that was just answered aside for the model command, once.
-pub fn claim_extraction(session: &Session, transcript: Option<&Path>) -> Result<Option<Job>> {
+/// If no hook saw it, it is the `last` that the transcript has.
+pub fn claim_extraction(session: &Session, last: Option<String>) -> Result<Option<Job>> {
     if !session.context.is_on(HookTask::Extract) {
         return Ok(None);
     }
-    let turns = conversation::turns(transcript);
-    let last = conversation::said_by(Voice::User, &turns).next_back().map(conversation::own_words);
+
     session.state.update(|state| {
         let heard = Some(std::mem::take(&mut state.unanswered)).filter(|words| !words.is_empty());
-        let words = heard.or(last).filter(|words| conversation::says_something(words))?;
+        let words = heard.or(last).filter(|words| says_something(words))?;
         let has_room = state.captures + MOST_EXTRACTED <= MOST_IN_A_SESSION;
         (has_room && state.claim("extract", words.trim())).then(|| {
             state.captures += MOST_EXTRACTED;

@@ -2,12 +2,14 @@
 //! Whatever is said or written is first claimed in the session's state, so hooks that run side by
 //! side do it once.
 
-mod conversation;
+mod effort;
+mod endings;
 mod keeping;
 mod matching;
 mod opening;
 mod remind;
 mod state;
+mod tracking;
 mod weekly;
 mod work;
 
@@ -15,12 +17,20 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use self::state::{SessionState, StateFile};
+use self::state::SessionState;
 use crate::config::{Context, HookTask, Reason};
+use crate::conversation::forgetting;
 use crate::env::Env;
 use crate::error::{Error, Result};
-use crate::hosts::{Host, failures};
-use crate::store;
+use crate::hosts::{Host, history};
+use crate::note::Speaker;
+use crate::source::transcript::Act;
+use crate::source::transcript::expansions::Expansions;
+use crate::store::{self, StateFile};
+use crate::text::private;
+
+/// A longer prompt was pasted.
+const TYPED_BYTES: usize = 30_000;
 
 /// How a session comes to start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,8 +48,11 @@ pub enum Tool {
     #[default]
     Other,
     Edited(Vec<PathBuf>),
-    /// A command's output.
-    Failed(String),
+    Ran {
+        command: String,
+        output: String,
+        has_failed: bool,
+    },
     /// The plan that the user approved.
     Planned(String),
 }
@@ -48,13 +61,16 @@ pub enum Tool {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Job {
     Extract,
+    Distil,
     Upkeep,
 }
 
 impl Job {
+    pub const ALL: [Self; 3] = [Self::Extract, Self::Distil, Self::Upkeep];
     pub fn name(self) -> &'static str {
         match self {
             Self::Extract => "background-extract",
+            Self::Distil => "background-distil",
             Self::Upkeep => "background-upkeep",
         }
     }
@@ -67,7 +83,7 @@ pub struct Outcome {
     /// Lines for the user.
     pub told: Vec<String>,
     /// To be started in the background.
-    pub job: Option<Job>,
+    pub jobs: Vec<Job>,
     pub failures: Vec<Error>,
 }
 
@@ -78,6 +94,11 @@ impl Outcome {
             self.failures.push(error);
             T::default()
         })
+    }
+
+    fn add_job(&mut self, job: Result<Option<Job>>) {
+        let job = self.step(job);
+        self.jobs.extend(job);
     }
 
     fn add_context(&mut self, text: Result<String>) {
@@ -97,76 +118,145 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(context: &'a Context, host: Host, agent: Option<&'a str>) -> Self {
-        Self {
-            context,
-            host,
-            agent: agent.unwrap_or_default(),
-            state: StateFile::of_session(context),
-        }
+        Self { context, host, agent: agent.unwrap_or_default(), state: SessionState::file(context) }
     }
 
     pub fn start(&self, start: Start) -> Outcome {
         let mut outcome = Outcome::default();
-        if outcome.step(opening::claim(self, start)) {
-            outcome.add_context(opening::give(self));
-            if self.context.is_on(HookTask::Brief) {
-                outcome.add_context(weekly::mention_groups(self));
-            }
-            outcome.job = outcome.step(weekly::claim(self));
-            state::prune(self.context);
+        if !outcome.step(opening::claim(self, start)) {
+            return outcome;
         }
+        // Before the brief, which tells of the last session.
+        if start != Start::Compacted && !self.is_subagent() {
+            endings::catch_up(self, &mut outcome);
+            outcome.step(forgetting::expire(self.context));
+            outcome.jobs.extend(endings::distilling(self));
+        }
+        outcome.add_context(opening::give(self));
+        if self.context.is_on(HookTask::Brief) {
+            outcome.add_context(weekly::mention_groups(self));
+        }
+        outcome.add_job(weekly::claim(self));
+        state::prune(self.context);
         outcome
     }
 
-    pub fn prompt(&self, prompt: &str) -> Outcome {
+    pub fn prompt(&self, prompt: &str, transcript: Option<&Path>) -> Outcome {
         let mut outcome = Outcome::default();
-        let typed = conversation::own_words(prompt);
+        if self.is_subagent() {
+            log::debug!("hook: the prompt is a subagent's task, and not the user's");
+            return outcome;
+        }
+        let said = Act::Said(Speaker::User, prompt.to_owned());
+        let said = tracking::told(self, said, &history::expansions(self.context, self.host));
+        let words = said.as_ref().and_then(|moment| Some(moment.words()?.1.to_owned()));
+        let is_the_users = words.is_some();
+        let typed = words.filter(|words| is_typed(words)).unwrap_or_default();
+        outcome.step(tracking::witness(self, said.into_iter().collect()));
+        outcome.step(endings::expect(self, transcript));
         // Gemini CLI starts no session after it has compacted one.
-        if outcome.step(work::heard(self, &typed)) && self.host == Host::Gemini {
+        if outcome.step(self.heard(&typed)) && self.host == Host::Gemini {
             outcome.add_context(opening::give(self));
         }
         // Cursor takes no context with a prompt. Reminders come first, so that none is of this prompt's captures.
-        if self.host != Host::Cursor && outcome.context.is_empty() {
-            outcome.add_context(remind::of_prompt(self, &typed));
+        if self.host != Host::Cursor && is_the_users {
+            if outcome.context.is_empty() {
+                outcome.add_context(remind::of_prompt(self, &typed));
+            }
+            outcome.add_context(self.nudge());
         }
         keeping::from_prompt(self, &typed, &mut outcome);
         outcome
     }
 
+    /// Takes note of a prompt. Returns whether the session was compacted and has had no brief since.
+    fn heard(&self, typed: &str) -> Result<bool> {
+        let extracts = self.context.is_on(HookTask::Extract);
+        self.state.update(|state| {
+            (state.started, state.replied) = (None, 0);
+            state.unanswered = if extracts { typed.to_owned() } else { String::new() };
+            std::mem::take(&mut state.compacted)
+        })
+    }
+
+    /// Where the model command distils the session, the agent need not be asked to save anything.
+    fn nudge(&self) -> Result<String> {
+        if !self.may_write(HookTask::Nudge) || self.distils() {
+            return Ok(String::new());
+        }
+        self.state.update(|state| state.progress.effort.nudge().unwrap_or_default())
+    }
+
     pub fn tool(&self, tool: &Tool) -> Outcome {
         let mut outcome = Outcome::default();
+        let mut acts = Vec::new();
         match tool {
             Tool::Edited(files) => {
                 let real = |file| store::file::real_path(&self.context.env.absolute(file));
                 let files: Vec<PathBuf> = files.iter().take(20).map(real).collect();
-                outcome.step(work::edited(self, &files));
                 outcome.add_context(remind::of_files(self, &files));
+                acts.extend(files.into_iter().map(Act::Edited));
             }
-            Tool::Failed(output) => outcome.add_context(remind::of_failure(self, output)),
-            Tool::Planned(plan) => outcome.told = outcome.step(work::plan(self, plan)),
+            Tool::Ran { command, output, has_failed } => {
+                if *has_failed {
+                    outcome.add_context(remind::of_failure(self, &private::public(output)));
+                }
+                acts = Act::of_command(command, output, *has_failed);
+                // What a subagent tried is not part of the conversation.
+                acts.retain(|act| !self.is_subagent() || matches!(act, Act::Committed { .. }));
+            }
+            Tool::Planned(plan) => {
+                outcome.told = outcome.step(work::plan(self, plan));
+                acts.push(Act::Planned(plan.clone()));
+            }
             Tool::Other => {}
         }
+        let told = |act| tracking::told(self, act, &Expansions::default());
+        outcome.step(tracking::witness(self, acts.into_iter().filter_map(told).collect()));
         outcome
     }
 
     pub fn compact(&self, transcript: Option<&Path>) -> Outcome {
         let mut outcome = Outcome::default();
-        outcome.step(self.state.update(SessionState::compact));
-        outcome.step(work::checkpoint(self, transcript));
+        if !self.is_subagent() {
+            outcome.step(self.state.update(SessionState::compact));
+            outcome.step(tracking::advance(self, transcript));
+            outcome.step(tracking::keep_conversation(self, transcript));
+            outcome.step(work::checkpoint(self));
+        }
         outcome
     }
 
-    pub fn stop(&self, transcript: Option<&Path>, reply: &str) -> Outcome {
+    /// `messages` are the agent's in this turn, as far as the host tells them. A stop `is_repeated`
+    /// if a hook forced the turn that it ends.
+    pub fn stop(
+        &self,
+        transcript: Option<&Path>,
+        messages: &[String],
+        is_repeated: bool,
+    ) -> Outcome {
         let mut outcome = Outcome::default();
-        outcome.step(work::replied(self, reply));
-        outcome.job = outcome.step(keeping::claim_extraction(self, transcript));
+        if self.is_subagent() {
+            return outcome;
+        }
+        outcome.step(tracking::witness_reply(self, messages));
+        outcome.step(endings::expect(self, transcript));
+        let last_prompt = outcome.step(tracking::advance(self, transcript));
+        outcome.step(tracking::keep_conversation(self, transcript));
+        if !is_repeated {
+            let last_prompt = last_prompt.filter(|words| is_typed(words));
+            outcome.add_job(keeping::claim_extraction(self, last_prompt));
+        }
         outcome
     }
 
     pub fn end(&self, transcript: Option<&Path>) -> Outcome {
         let mut outcome = Outcome::default();
-        keeping::from_prompt(self, "", &mut outcome);
-        outcome.step(work::summary(self, transcript));
+        if !self.is_subagent() {
+            keeping::from_prompt(self, "", &mut outcome);
+            endings::finish(self, transcript, &mut outcome);
+            outcome.jobs.extend(endings::distilling(self));
+        }
         outcome
     }
 
@@ -174,6 +264,7 @@ impl<'a> Session<'a> {
         let mut outcome = Outcome::default();
         outcome.step(match job {
             Job::Extract => keeping::extract(self),
+            Job::Distil => endings::distil_waiting(self),
             Job::Upkeep => weekly::run(self),
         });
         outcome
@@ -195,6 +286,14 @@ impl<'a> Session<'a> {
         is_project
     }
 
+    fn is_subagent(&self) -> bool {
+        !self.agent.is_empty()
+    }
+
+    fn distils(&self) -> bool {
+        self.may_write(HookTask::Distil) && self.context.is_on(HookTask::Conversation)
+    }
+
     fn may_write(&self, task: HookTask) -> bool {
         self.context.is_on(task) && self.is_in_project()
     }
@@ -205,9 +304,14 @@ impl<'a> Session<'a> {
     }
 }
 
+/// Whether a prompt is the user's own prose, rather than a command or something pasted.
+fn is_typed(words: &str) -> bool {
+    !words.starts_with(['/', '!']) && words.len() <= TYPED_BYTES
+}
+
 /// The first time only: that the Python tool's guard is gone.
 pub fn guard_notice(env: &Env) -> Option<String> {
-    let folder = failures::folder(env);
+    let folder = env.hooks_dir();
     crate::platform::create_private_folder(&folder).ok()?;
     std::fs::File::create_new(folder.join("guard-notice")).ok()?;
     Some(

@@ -1,23 +1,22 @@
-//! What hooks remember between their runs, outside the vault. Every change is made under a lock.
-//! Text in it has been redacted, and a file that cannot be read counts as empty.
+//! What hooks remember between their runs, outside the vault. Text in it has been redacted, and
+//! holds nothing that is private.
 
 use std::collections::BTreeSet;
-use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Start;
+use super::effort::Effort;
 use crate::config::Context;
+use crate::conversation::Account;
 use crate::english::Capture;
-use crate::error::{At, Result};
-use crate::hosts::failures::folder;
-use crate::store::{self, Lock, file};
+use crate::hosts::Host;
+use crate::source::transcript::{Bookmark, Moment};
+use crate::store::{self, StateFile};
 use crate::text::date::{self, DAY};
 
-const PATIENCE: Duration = Duration::from_secs(2);
 const SESSION_LIFETIME: Duration = Duration::from_secs(30 * DAY as u64);
 
 /// Of one session.
@@ -39,13 +38,34 @@ pub struct SessionState {
     pub unanswered: String,
     /// The user's words, until the background has sent them to the model command.
     pub to_extract: String,
-    /// The first request and the latest few.
-    pub requests: Vec<String>,
-    pub reply: String,
-    pub files: Vec<String>,
+    /// What the hooks were told since the last stop. It stands in for a transcript.
+    pub witnessed: Vec<Moment>,
+    /// A hash of the reply to the latest prompt, which a second hook must not add again.
+    pub replied: u64,
+    /// What was witnessed, and is not in the conversation yet.
+    pub unstored: Vec<Moment>,
+    pub progress: Progress,
+}
+
+/// What is known of the session so far.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    /// How far its transcript has been taken in.
+    pub bookmark: Bookmark,
+    pub account: Account,
+    pub effort: Effort,
 }
 
 impl SessionState {
+    /// Without an id, a day in one directory counts as a session.
+    pub fn file(context: &Context) -> StateFile<'_, Self> {
+        let env = &context.env;
+        let unnamed = || format!("{} {}", date::day(env.now()), env.cwd.display());
+        let id = context.session().map_or_else(unnamed, str::to_owned);
+        StateFile::named(context, &format!("sessions/{:016x}.json", store::hash(id.as_bytes())))
+    }
+
     pub fn compact(&mut self) {
         (self.started, self.compacted) = (None, true);
         self.shown.clear();
@@ -65,65 +85,40 @@ fn deed(what: &str, text: &str) -> u64 {
     store::hash(format!("{what} {text}").as_bytes())
 }
 
-/// Of one project folder, in seconds since 1970.
+/// What is due in one project folder. Times are in seconds since 1970.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Schedule {
     pub upkeep: Option<i64>,
     pub groups: Option<i64>,
+    /// The sessions whose end no hook has seen, the latest last.
+    pub unended: Vec<Pointer>,
+    /// The sessions that wait for the model command, the latest last.
+    pub to_distil: Vec<Pointer>,
 }
 
-pub struct StateFile<'a, T> {
-    context: &'a Context,
-    path: PathBuf,
-    kind: PhantomData<T>,
+/// What it takes to go on with a session from another process.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pointer {
+    pub id: String,
+    pub host: Host,
+    /// Local mode has one folder for all projects.
+    pub project: String,
+    pub directory: PathBuf,
+    pub transcript: Option<PathBuf>,
 }
 
-impl<'a> StateFile<'a, SessionState> {
-    /// Without an id, a day in one directory counts as a session.
-    pub fn of_session(context: &'a Context) -> Self {
-        let env = &context.env;
-        let unnamed = || format!("{} {}", date::day(env.now()), env.cwd.display());
-        let id = context.session().map_or_else(unnamed, str::to_owned);
-        let name = format!("{:016x}.json", store::hash(id.as_bytes()));
-        Self { context, path: folder(env).join("sessions").join(name), kind: PhantomData }
-    }
-}
-
-impl<'a> StateFile<'a, Schedule> {
-    pub fn of_project(context: &'a Context) -> Self {
-        let name = format!("{}.json", store::folder_key(&context.scope.folder));
-        Self { context, path: folder(&context.env).join("projects").join(name), kind: PhantomData }
-    }
-}
-
-impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> StateFile<'_, T> {
-    pub fn read(&self) -> T {
-        let bytes = file::read(&self.path).ok().flatten().unwrap_or_default();
-        serde_json::from_slice(&bytes).unwrap_or_default()
-    }
-
-    /// `change` must be quick: all hooks share the lock.
-    pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R> {
-        if self.context.flags.dry_run {
-            return Ok(change(&mut self.read()));
-        }
-        let _lock = Lock::acquire(&folder(&self.context.env).join("lock"), PATIENCE)?;
-        let old = self.read();
-        let mut new = old.clone();
-        let result = change(&mut new);
-        if new != old {
-            let text = crate::text::json(&new)?;
-            file::replace_private(&self.path, &[text.as_bytes()]).at("write", &self.path)?;
-        }
-        Ok(result)
+impl Schedule {
+    pub fn file(context: &Context) -> StateFile<'_, Self> {
+        let key = store::folder_key(&context.scope.folder);
+        StateFile::named(context, &format!("projects/{key}.json"))
     }
 }
 
 /// Forgets the sessions that have long been silent.
 pub fn prune(context: &Context) {
     let now = context.env.system_time();
-    let sessions = std::fs::read_dir(folder(&context.env).join("sessions"));
+    let sessions = std::fs::read_dir(context.env.hooks_dir().join("sessions"));
     for session in sessions.into_iter().flatten().flatten().filter(|_| !context.flags.dry_run) {
         let modified = session.metadata().and_then(|metadata| metadata.modified()).unwrap_or(now);
         if now.duration_since(modified).is_ok_and(|age| age > SESSION_LIFETIME) {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::state::{Schedule, StateFile};
+use super::state::Schedule;
 use super::{Job, Session};
 use crate::config::{Context, HookTask};
 use crate::error::{At, ErrorKind, Result};
@@ -26,7 +26,7 @@ fn is_due(
         return Ok(false);
     }
     let now = context.env.now().as_second();
-    StateFile::of_project(context).update(|schedule| {
+    Schedule::file(context).update(|schedule| {
         let last = slot(schedule);
         // A time far ahead comes from a clock that was wrong.
         let is_due = last.is_none_or(|last| (now - last).abs() >= days * DAY);

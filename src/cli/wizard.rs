@@ -19,12 +19,14 @@ const MODES: [&str; 3] = [
     "wiki      raw sources that never change, compiled into linked pages",
 ];
 
-const CAPTURES: [(HookTask, &str); 5] = [
+const CAPTURES: [(HookTask, &str); 7] = [
     (HookTask::Capture, "decisions, lessons, preferences and facts about you that you state"),
     (HookTask::Plan, "plans that you approve"),
     (HookTask::Checkpoint, "a checkpoint before compaction"),
     (HookTask::Summary, "a summary of each session"),
     (HookTask::Extract, "facts that a model finds in your prompts (one model call a reply)"),
+    (HookTask::Conversation, "the conversation, so that a later session can search it"),
+    (HookTask::Distil, "notes that a model distils from it (one model call a session)"),
 ];
 
 pub fn run(app: &App, mut request: Request, asks_storage: bool) -> Result<Request> {
@@ -87,7 +89,7 @@ pub fn run(app: &App, mut request: Request, asks_storage: bool) -> Result<Reques
         request.hosts = chosen.into_iter().map(|at| Host::ALL[at]).collect();
     }
     if !request.hosts.is_empty() {
-        request.switches = captures(app, &theme)?;
+        request.switches = captures(app, &theme, &request.root)?;
     }
 
     let changes = install::run(&app.env, &request, true)?.changes;
@@ -107,17 +109,32 @@ pub fn run(app: &App, mut request: Request, asks_storage: bool) -> Result<Reques
 }
 
 /// The switches that the user changes.
-fn captures(app: &App, theme: &ColorfulTheme) -> Result<Vec<(HookTask, bool)>> {
+fn captures(app: &App, theme: &ColorfulTheme, root: &Path) -> Result<Vec<(HookTask, bool)>> {
     let today = ConfigFile::settings(&app.env)?.hooks;
+    // The conversation is off until somebody has been asked, and their answer is then recorded.
+    let is_unasked = !ConfigFile::load(&app.env)?.has(&HookTask::Conversation.key());
+    let is_first_offer = |task| task == HookTask::Conversation && is_unasked;
+    remark(format!(
+        "\nA conversation is what you and the agent say, and the commands that fail, without secrets\n\
+         or what you put in <private>…</private>. It is kept below the session notes, in\n{}.\n\
+         If Obsidian Sync, iCloud, Dropbox or git syncs that folder, it will copy them too.\n",
+        root.display()
+    ));
     let chosen = prompt(|| {
         MultiSelect::with_theme(theme)
             .with_prompt("What may be captured without asking? Space selects, Enter goes on")
-            .items_checked(CAPTURES.map(|(task, label)| (label, today.switch(task))))
+            .items_checked(
+                CAPTURES.map(|(task, label)| (label, today.switch(task) || is_first_offer(task))),
+            )
             .report(false)
             .interact_opt()
     })?;
-    let all = CAPTURES.iter().enumerate().map(|(at, (task, _))| (*task, chosen.contains(&at)));
-    Ok(all.filter(|(task, is_on)| today.switch(*task) != *is_on).collect())
+    let is_chosen = |task| chosen.iter().any(|at| CAPTURES[*at].0 == task);
+    if is_chosen(HookTask::Distil) && !is_chosen(HookTask::Conversation) {
+        app.env.warn("nothing is distilled unless the conversation is kept");
+    }
+    let all = CAPTURES.iter().map(|(task, _)| (*task, is_chosen(*task)));
+    Ok(all.filter(|(task, is_on)| today.switch(*task) != *is_on || is_first_offer(*task)).collect())
 }
 
 fn vault(app: &App, theme: &ColorfulTheme, request: &Request) -> Result<PathBuf> {

@@ -17,6 +17,14 @@ pub(super) const KEYS: &[(&str, &str)] = &[
     ("hooks.plan", "keep an approved plan as a decision note"),
     ("hooks.checkpoint", "save a checkpoint before compaction"),
     ("hooks.summary", "add a summary to the session note when the session ends"),
+    ("hooks.conversation", "keep the prose of each session as a note that `query` finds"),
+    (
+        "hooks.conversation_days",
+        "delete a conversation this many days after its last turn; 0 is never",
+    ),
+    ("hooks.distil", "have the model command write notes from a kept conversation when it ends"),
+    ("hooks.distil_calls", "the most calls of the model command that distilling makes in a day"),
+    ("hooks.nudge", "suggest that the agent save what it found, after a hard fix or a commit"),
     ("hooks.extract", "have the model command find facts about you after each reply"),
     ("hooks.upkeep", "back up and prune weekly, and mention groups worth merging"),
     ("hooks.prune_shared", "let the weekly upkeep prune a shared project too"),
@@ -34,6 +42,9 @@ pub enum HookTask {
     Plan,
     Checkpoint,
     Summary,
+    Conversation,
+    Distil,
+    Nudge,
     Extract,
     Upkeep,
 }
@@ -56,6 +67,11 @@ pub struct Hooks {
     plan: bool,
     checkpoint: bool,
     summary: bool,
+    conversation: bool,
+    pub conversation_days: u32,
+    distil: bool,
+    pub distil_calls: u32,
+    nudge: bool,
     extract: bool,
     upkeep: bool,
     pub prune_shared: bool,
@@ -73,6 +89,11 @@ impl Default for Hooks {
             plan: true,
             checkpoint: true,
             summary: true,
+            conversation: false,
+            conversation_days: 0,
+            distil: false,
+            distil_calls: 20,
+            nudge: true,
             extract: false,
             upkeep: true,
             prune_shared: false,
@@ -82,6 +103,11 @@ impl Default for Hooks {
 }
 
 impl Hooks {
+    /// Whether `hooks.off` has any rule.
+    pub fn has_rules(&self) -> bool {
+        !self.off.is_empty()
+    }
+
     /// Its switch, which holds wherever no rule does.
     pub fn switch(&self, task: HookTask) -> bool {
         match task {
@@ -93,6 +119,9 @@ impl Hooks {
             HookTask::Plan => self.plan,
             HookTask::Checkpoint => self.checkpoint,
             HookTask::Summary => self.summary,
+            HookTask::Conversation => self.conversation,
+            HookTask::Distil => self.distil,
+            HookTask::Nudge => self.nudge,
             HookTask::Extract => self.extract,
             HookTask::Upkeep => self.upkeep,
         }
@@ -107,16 +136,20 @@ impl Context {
 
     /// Whether hooks do this in this project, for the file or folder at `path`.
     pub fn is_on_for(&self, task: HookTask, path: &Path) -> bool {
-        let hooks = &self.settings.hooks;
-        if !hooks.switch(task) {
+        if !self.settings.hooks.switch(task) {
             log::debug!("hook: the setting {} is off", task.key());
             return false;
         }
-        let rule = hooks.off.iter().find(|rule| rule.covers(self, task, path));
+        !self.is_ruled_out(task, path)
+    }
+
+    /// Whether a rule of `hooks.off` forbids this, whatever its switch says.
+    pub fn is_ruled_out(&self, task: HookTask, path: &Path) -> bool {
+        let rule = self.settings.hooks.off.iter().find(|rule| rule.covers(self, task, path));
         if let Some(rule) = rule {
             log::debug!("hook: {} is off here, by the rule {}", task.key(), rule.text);
         }
-        rule.is_none()
+        rule.is_some()
     }
 }
 

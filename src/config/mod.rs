@@ -53,6 +53,13 @@ impl Context {
         confined
     }
 
+    /// The context that a command with the same flags would have in `directory`.
+    pub fn in_directory(&self, directory: &std::path::Path) -> Result<Self> {
+        let mut env = self.env.clone();
+        env.cwd = directory.to_owned();
+        Self::new(env, self.flags.clone())
+    }
+
     /// The id of the active session: ours, or else the host's.
     pub fn session(&self) -> Option<&str> {
         let variables = [

@@ -195,6 +195,11 @@ impl ConfigFile {
         Settings::parse(&read(&path)?).map_err(|cause| broken(&path, &cause))
     }
 
+    /// Whether the file gives this key a value.
+    pub fn has(&self, key: &str) -> bool {
+        key.split('.').try_fold(self.document.as_item(), |item, part| item.get(part)).is_some()
+    }
+
     /// Sets one of [`keys`] from what the user typed. Empty text unsets it.
     pub fn set(&mut self, key: &str, text: &str) -> Result<()> {
         let wrong = |wanted: &str| {

@@ -13,7 +13,7 @@ use crate::guard;
 use crate::note::{Kind, Note, keys};
 use crate::search::usage;
 use crate::text::budget::Budget;
-use crate::text::{budget, count, one_line, shorten};
+use crate::text::{budget, count, is_bullet, one_line, shorten};
 use crate::vault::fingerprint::Watch;
 use crate::vault::{Entry, Filter, Vault};
 use crate::write::session;
@@ -187,6 +187,7 @@ fn select<'a>(vault: &'a Vault, request: &Request) -> Result<Vec<(Section, Vec<&
                 Some(Kind::Decision | Kind::Mistake | Kind::Lesson | Kind::Error)
             ))
             && !note.card.standing.plan
+            && !note.card.standing.void
             && passes(note)
     };
     Ok(vec![
@@ -210,12 +211,17 @@ fn last_session<'a>(vault: &'a Vault, passes: &dyn Fn(&Entry) -> bool) -> Vec<&'
     let tells = |note: &Entry| {
         !note.card.blank || running.as_ref().is_none_or(|id| !session::names(note.stem(), id))
     };
+    // Nor has one that was made only to link to a conversation.
+    let is_a_mere_link = |note: &Entry| {
+        let links = || &note.outline().links;
+        note.card.blank && !links().is_empty() && links().iter().all(session::is_conversation_link)
+    };
     let newest = |kind| {
         let all = vault
             .notes
             .iter()
             .filter(|note| note.kind() == Some(kind) && vault.is_of_project(note));
-        all.filter(|note| !vault.is_global(&note.path) && passes(note))
+        all.filter(|note| !vault.is_global(&note.path) && passes(note) && !is_a_mere_link(note))
             .max_by_key(|note| (tells(note), note.recency(), note.modified))
     };
     let session = newest(Kind::Session);
@@ -284,10 +290,15 @@ fn line(vault: &Vault, section: Section, entry: &Entry, is_stale: bool) -> Strin
                     format!("Wrote: {}", titles.join("; "))
                 }
             };
-            (
-                format!("{title} ({when})"),
-                shorten(&said.unwrap_or_else(wrote), 2 * GIST_CHARS).into_owned(),
-            )
+            let said = said.unwrap_or_else(wrote);
+            // Each item of a list is cut by itself, so that a long outcome leaves room for what is open.
+            let gist = if said.lines().count() > 1 && said.lines().all(is_bullet) {
+                shorten(&said.lines().map(cut).collect::<Vec<_>>().join(" "), 4 * GIST_CHARS)
+                    .into_owned()
+            } else {
+                shorten(&said, 2 * GIST_CHARS).into_owned()
+            };
+            (format!("{title} ({when})"), gist)
         }
         Section::Notes => {
             let gist = entry.property(keys::DESCRIPTION).map(cut).unwrap_or_default();

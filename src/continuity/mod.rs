@@ -18,7 +18,7 @@ use crate::text::date::DAY;
 use crate::text::{byte_size, count, one_line};
 use crate::vault::{Entry, Vault};
 use crate::vault_path::VaultPath;
-use crate::write::redact::redacted;
+use crate::write::redact::storable;
 use crate::write::{Action, Draft};
 
 /// The longest text that one argument may hold.
@@ -29,7 +29,7 @@ fn of_kind<'a>(vault: &'a Vault, kind: Kind) -> impl Iterator<Item = &'a Entry> 
     vault.notes.iter().filter(move |note| note.kind() == Some(kind) && vault.applies_here(note))
 }
 
-/// `text` as it may be stored: trimmed, and without secrets.
+/// `text` as it may be stored: trimmed, and without secrets or what is private.
 fn clean(context: &Context, text: &str) -> Result<String> {
     if text.len() > TEXT_LIMIT {
         return Err(Error::usage(format!(
@@ -38,7 +38,7 @@ fn clean(context: &Context, text: &str) -> Result<String> {
         ))
         .with_hint("a text of that size is a source: use `memory ingest`"));
     }
-    Ok(redacted(context, text.trim(), false))
+    Ok(storable(context, text.trim(), false)?.trim().to_owned())
 }
 
 /// Each of `texts` that says anything, cleaned.

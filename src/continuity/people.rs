@@ -1,5 +1,5 @@
 //! `remember` and `recall`: facts about the person in scope, a note for each. What a fact says is
-//! in its note's body and nowhere else: not in a file name, a title, the catalog, the log or a label.
+//! in its note and nowhere else: not in a file name, the catalog, the log or a label.
 
 use std::cmp::Reverse;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::note::emit::{self, Field};
 use crate::note::standing::{self, DEFAULT_PERSONA, USUAL};
 use crate::note::{Kind, Note, keys};
 use crate::store::Role;
-use crate::text::date;
+use crate::text::{date, private, shorten};
 use crate::vault::{Entry, Vault};
 use crate::vault_path::VaultPathBuf;
 use crate::write::{Action, Done, Draft, NewNote, session, transact};
@@ -22,6 +22,7 @@ use crate::{english, llm, store};
 const DEFAULT_KIND: &str = "context";
 pub const MOST_EXTRACTED: usize = 3;
 const EXTRACTED_CHARS: usize = 1_000;
+const TITLE_CHARS: usize = 120;
 const EXTRACT: &str = "The data is an exchange between a user and an assistant. Find at most three \
     lasting facts that the user stated about themselves, such as their name, goals, tools, \
     circumstances or preferences. Leave out passing requests, and what only the assistant said. \
@@ -98,7 +99,8 @@ pub fn remember_from(
 ) -> Result<Done<Remembered>> {
     context.scope.check()?;
     let persona = self::persona(context, persona)?;
-    let facts = if exchange.trim().is_empty() { Vec::new() } else { extract(context, exchange)? };
+    let exchange = private::public(exchange);
+    let facts = if exchange.trim().is_empty() { Vec::new() } else { extract(context, &exchange)? };
     transact(context, Some("remember"), |draft| {
         let memories =
             facts.iter().map(|fact| store(draft, &persona, fact)).collect::<Result<_>>()?;
@@ -220,6 +222,15 @@ fn store(draft: &mut Draft, persona: &str, fact: &Fact) -> Result<Stored> {
 
 fn create(draft: &mut Draft, persona: &str, fact: &Fact) -> Result<VaultPathBuf> {
     let context = draft.context;
+    let (path, note) = compose(draft, persona, fact)?;
+    let text = note.render(context, context.session().map(session::id_stem).as_deref())?;
+    draft.create(&path, text, Role::Note)?;
+    put_last(draft, &path).map(|()| path)
+}
+
+/// The note for a new fact, and where it goes.
+pub fn compose(draft: &mut Draft, persona: &str, fact: &Fact) -> Result<(VaultPathBuf, NewNote)> {
+    let context = draft.context;
     let (person, now) = (context.person(), context.env.now());
     // Two machines that remember different things on one day must not pick one name.
     let id =
@@ -227,13 +238,15 @@ fn create(draft: &mut Draft, persona: &str, fact: &Fact) -> Result<VaultPathBuf>
     let text = emit::inline(&fact.content);
     // At the start of a line, these would open a heading or a fence.
     let guard = if text.starts_with(['#', '`', '~']) { "\\" } else { "" };
-    let note = NewNote::new(Kind::Memory, &format!("Memory {id}"), &format!("{guard}{text}"))
+    // Nobody typed a command for what a hook keeps, so they must be able to tell it at a glance.
+    let title = match context.flags.automatic {
+        true => shorten(fact.content.trim_end_matches('.'), TITLE_CHARS).into_owned(),
+        false => format!("Memory {id}"),
+    };
+    let note = NewNote::new(Kind::Memory, &title, &format!("{guard}{text}"))
         .with(keys::PERSONA, Field::text(persona))
         .with(keys::KIND, Field::text(fact.kind.as_deref().unwrap_or(DEFAULT_KIND)))
         .with(keys::IMPORTANCE, Field::bare(fact.importance.unwrap_or(USUAL)));
     let folder = context.scope.layout.folder(Kind::Memory, None).join(&person);
-    let path = draft.free_path(&folder, &format!("{}_{id}", date::day(now)))?;
-    let text = note.render(context, context.session().map(session::id_stem).as_deref())?;
-    draft.create(&path, text, Role::Note)?;
-    put_last(draft, &path).map(|()| path)
+    Ok((draft.free_path(&folder, &format!("{}_{id}", date::day(now)))?, note))
 }

@@ -11,8 +11,8 @@ type Outcome = (Value, Value, Value);
 
 /// Prints precision and recall for each split, and checks both against their floors.
 fn assert_scores(name: &str, outcomes: &[Outcome], exact: bool, floors: (f64, f64)) {
-    for split in ["dev", "test", "all"] {
-        let cases = || outcomes.iter().filter(|(of, ..)| split == "all" || of == split);
+    for split in ["dev", "test"] {
+        let cases = || outcomes.iter().filter(|(of, ..)| of == split);
         let given = cases().filter(|(.., answer)| !answer.is_null()).count();
         let wanted = cases().filter(|(_, label, _)| !label.is_null()).count();
         let right = cases()

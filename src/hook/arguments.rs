@@ -71,9 +71,7 @@ impl Arguments {
             "session-end" => Event::SessionEnd,
             "memory-bridge" => Event::Bridge,
             "guard-credentials" => Event::Guard,
-            other => {
-                Event::Job([Job::Extract, Job::Upkeep].into_iter().find(|job| job.name() == other)?)
-            }
+            other => Event::Job(Job::ALL.into_iter().find(|job| job.name() == other)?),
         };
         Some(Self { event, name, host, flags })
     }

@@ -96,11 +96,10 @@ fn run(mut env: Env, arguments: &Arguments) -> Result<()> {
     let transcript = payload.transcript.as_deref();
     let outcome = match event {
         Event::SessionStart | Event::Bridge => session.start(payload.start),
-        Event::Prompt => session.prompt(&payload.prompt),
+        Event::Prompt => session.prompt(&payload.prompt, transcript),
         Event::Tool | Event::ToolFailure => session.tool(&payload.tool),
         Event::PreCompact => session.compact(transcript),
-        Event::Stop if payload.is_repeated_stop => Outcome::default(),
-        Event::Stop => session.stop(transcript, &payload.reply),
+        Event::Stop => session.stop(transcript, &payload.messages, payload.is_repeated_stop),
         Event::SessionEnd => session.end(transcript),
         Event::Job(job) => session.work(job),
         Event::Guard => Outcome::default(),
@@ -109,7 +108,7 @@ fn run(mut env: Env, arguments: &Arguments) -> Result<()> {
     for failure in &outcome.failures {
         failures::log_failure(&context.env, &arguments.name, &failure.to_string());
     }
-    outcome.job.map_or(Ok(()), |job| background::start(&context, job)).and(printed)
+    outcome.jobs.iter().try_for_each(|job| background::start(&context, *job)).and(printed)
 }
 
 fn print(host: Host, event: Event, outcome: &Outcome) -> Result<()> {

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::automation::{Start, Tool};
+use crate::source::transcript::codex::patched_files;
 
 const EDITORS: [&str; 7] =
     ["Edit", "Write", "MultiEdit", "NotebookEdit", "StrReplace", "write_file", "replace"];
-const PATCHED: [&str; 3] = ["*** Add File: ", "*** Update File: ", "*** Move to: "];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Payload {
@@ -22,7 +22,8 @@ pub struct Payload {
     pub start: Start,
     pub prompt: String,
     pub tool: Tool,
-    pub reply: String,
+    /// What the agent said in the turn that ends. Most hosts give only the last message.
+    pub messages: Vec<String>,
     /// Whether the turn that ends was itself forced by a hook.
     pub is_repeated_stop: bool,
 }
@@ -44,7 +45,7 @@ pub fn parse(bytes: &[u8]) -> Option<Payload> {
         },
         prompt: text(&all, &["/prompt"]).unwrap_or_default(),
         tool: tool(&all).unwrap_or_default(),
-        reply: text(&all, &["/last_assistant_message", "/prompt_response"]).unwrap_or_default(),
+        messages: messages(&all),
         is_repeated_stop: all["stop_hook_active"] == true || all["loop_count"].as_u64() > Some(0),
     })
 }
@@ -55,9 +56,18 @@ fn text(all: &Value, pointers: &[&str]) -> Option<String> {
     texts.find(|text| !text.trim().is_empty()).map(str::to_owned)
 }
 
+fn messages(all: &Value) -> Vec<String> {
+    match all["assistant_messages"].as_array() {
+        Some(listed) => listed.iter().filter_map(|text| Some(text.as_str()?.to_owned())).collect(),
+        None => text(all, &["/last_assistant_message", "/prompt_response"]).into_iter().collect(),
+    }
+}
+
 fn tool(all: &Value) -> Option<Tool> {
+    let command = text(all, &["/tool_input/command"]).unwrap_or_default();
+    let ran = |output, has_failed| Tool::Ran { command, output, has_failed };
     if let Some(output) = text(all, &["/error"]) {
-        return (all["is_interrupt"] != true).then_some(Tool::Failed(output));
+        return (all["is_interrupt"] != true).then(|| ran(output, true));
     }
     match all["tool_name"].as_str()? {
         "ExitPlanMode" => {
@@ -65,15 +75,18 @@ fn tool(all: &Value) -> Option<Tool> {
         }
         "apply_patch" => {
             let patch = text(all, &["/tool_input/command", "/tool_input/input", "/tool_input"])?;
-            let file = |line: &str| {
-                PATCHED.iter().find_map(|mark| Some(line.strip_prefix(mark)?.trim().into()))
-            };
-            Some(Tool::Edited(patch.lines().filter_map(file).collect()))
+            Some(Tool::Edited(patched_files(&patch)))
         }
+        "Bash" => Some(ran(text(all, &["/tool_response/stdout"]).unwrap_or_default(), false)),
         "Shell" => {
             let result: Value = serde_json::from_str(all["tool_output"].as_str()?).ok()?;
-            let output = text(&result, &["/stderr", "/stdout", "/output"])?;
-            (result["exitCode"].as_i64()? != 0).then_some(Tool::Failed(output))
+            let has_failed = result["exitCode"].as_i64()? != 0;
+            let streams = if has_failed {
+                ["/stderr", "/stdout", "/output"]
+            } else {
+                ["/stdout", "/output", "/stderr"]
+            };
+            Some(ran(text(&result, &streams).unwrap_or_default(), has_failed))
         }
         name if EDITORS.contains(&name) => {
             let keys = ["/tool_input/file_path", "/tool_input/notebook_path", "/tool_input/path"];

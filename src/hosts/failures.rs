@@ -14,7 +14,7 @@ use crate::text::{one_line, shorten};
 const KEPT: usize = 100;
 
 pub fn failure_log(env: &Env) -> PathBuf {
-    folder(env).join("failures.log")
+    env.hooks_dir().join("failures.log")
 }
 
 fn entries(env: &Env) -> Vec<(Timestamp, String)> {
@@ -41,9 +41,4 @@ pub fn log_failure(env: &Env, hook: &str, cause: &str) {
     let latest = &all[all.len().saturating_sub(KEPT)..];
     let text: String = latest.iter().map(|(time, message)| format!("{time} {message}\n")).collect();
     let _ = file::replace_private(&failure_log(env), &[text.as_bytes()]);
-}
-
-/// Where hooks keep what is not a note.
-pub fn folder(env: &Env) -> PathBuf {
-    env.state_dir.join("hooks")
 }

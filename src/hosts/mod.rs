@@ -5,6 +5,7 @@ mod document;
 mod edit_plan;
 mod events;
 pub mod failures;
+pub mod history;
 mod inspect;
 mod permissions;
 mod places;
@@ -23,13 +24,13 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use places::Places;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::env::Env;
 use crate::error::Result;
 
 /// A program that runs a coding agent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Host {
     /// Claude Code

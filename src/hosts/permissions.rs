@@ -27,7 +27,7 @@ const READ_OR_ADD: [&str; 20] = [
     "stats",
 ];
 const TOOLS: [&str; 7] = ["search", "read", "write", "ingest", "brief", "checkpoint", "people"];
-const GUARDED_COMMANDS: [&str; 5] = ["reset", "rm", "import", "export", "sync"];
+const GUARDED_COMMANDS: [&str; 6] = ["reset", "rm", "import", "export", "sync", "backfill"];
 const GUARDED_FLAGS: [&str; 10] = [
     "allow-private",
     "keep-secrets",

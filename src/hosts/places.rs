@@ -14,6 +14,7 @@ pub struct Places {
     pub config_dir: PathBuf,
     pub claude_config_dir: Option<PathBuf>,
     pub codex_home: Option<PathBuf>,
+    pub gemini_cli_home: Option<PathBuf>,
     pub xdg_config_home: Option<PathBuf>,
 }
 
@@ -56,6 +57,7 @@ impl Places {
             config_dir: env.config_dir.clone(),
             claude_config_dir: folder("CLAUDE_CONFIG_DIR"),
             codex_home: folder("CODEX_HOME"),
+            gemini_cli_home: folder("GEMINI_CLI_HOME"),
             // The XDG specification has a relative value ignored.
             xdg_config_home: env
                 .var("XDG_CONFIG_HOME")
@@ -84,6 +86,9 @@ impl Places {
         let moved = match (reach, host) {
             (Reach::User, Host::Claude) => self.claude_config_dir.clone(),
             (Reach::User, Host::Codex) => self.codex_home.clone(),
+            (Reach::User, Host::Gemini) => {
+                self.gemini_cli_home.as_ref().map(|it| it.join(".gemini"))
+            }
             (Reach::User, Host::Opencode) => {
                 let config = self.xdg_config_home.clone();
                 Some(config.unwrap_or_else(|| self.home.join(".config")).join("opencode"))
@@ -91,6 +96,18 @@ impl Places {
             _ => None,
         };
         moved.unwrap_or_else(|| self.root(reach).join(format!(".{}", host.name())))
+    }
+
+    /// Where custom commands are defined, for the hosts that do not mark their text in a prompt.
+    pub fn commands(&self, host: Host) -> Vec<PathBuf> {
+        let names: &[&str] = match host {
+            Host::Claude | Host::Cursor => &[],
+            Host::Codex => &["prompts"],
+            Host::Gemini => &["commands"],
+            Host::Opencode => &["commands", "command"],
+        };
+        let folders = [Reach::User, Reach::Project].map(|reach| self.folder(host, reach));
+        folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect()
     }
 
     pub fn skills(&self, host: Host, reach: Reach) -> PathBuf {

@@ -115,7 +115,7 @@ impl Analyser {
             let cut = if start.len() < text.len() { "\n[the rest is left out]\n" } else { "" };
             data += &format!("\n--- FILE: {name} ---\n{start}{cut}");
         }
-        let answer = crate::llm::ask(context, &super::prompt(context, task.0, task.1)?, &data)?;
+        let answer = crate::llm::ask(context, &crate::llm::task(context, task.0, task.1)?, &data)?;
         let unusable = |why: String| {
             Error::new(ErrorKind::Model, format!("the model's answer cannot be used: {why}"))
                 .with_hint("try again, check llm.command, or leave out --llm")

@@ -157,7 +157,7 @@ pub fn with_model(context: &Context, page: Option<&str>, budget: usize) -> Resul
         None => stubs(context)?.stubs.into_iter().map(|stub| stub.page).collect(),
     };
     let task =
-        super::prompt(context, "compile", include_str!("../../templates/prompts/compile.md"))?;
+        crate::llm::task(context, "compile", include_str!("../../templates/prompts/compile.md"))?;
     let confined = context.confined();
     let (mut run, mut is_down) = (Run::default(), false);
     for (done, place) in wanted.iter().enumerate() {

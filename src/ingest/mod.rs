@@ -99,12 +99,6 @@ fn require_wiki(context: &Context, what: &str) -> Result<()> {
 
 const CHANGE_MODE: &str = "`agent-notes install --reconfigure` changes the mode";
 
-/// The user's own `templates/prompts/NAME.md`, or else `built_in`.
-fn prompt(context: &Context, name: &str, built_in: &str) -> Result<String> {
-    let own = file::template(&context.env.config_dir.join(format!("templates/prompts/{name}.md")))?;
-    Ok(own.unwrap_or_else(|| built_in.to_owned()))
-}
-
 #[cfg(test)]
 #[cfg(unix)]
 mod tests {

@@ -234,7 +234,7 @@ fn create_main(draft: &mut Draft, source: &Prepared, files: &[String]) -> Result
     if !files.is_empty() {
         note = note.with(keys::SOURCES, Field::List(files.to_vec()));
     }
-    let page = draft.place_for(kind, &title, None)?;
+    let page = draft.place_for(&NewNote::new(kind, &title, ""))?;
     draft.create_note(&page, &note.with(keys::SOURCE_HASH, Field::text(&source.version)))?;
     Ok(page)
 }
@@ -305,7 +305,7 @@ fn place_topic(
         (false, true, _) => Kind::Context,
         (false, false, _) => Kind::Pattern,
     };
-    let page = draft.place_for(kind, &topic.name, None)?;
+    let page = draft.place_for(&NewNote::new(kind, &topic.name, ""))?;
     let body = match topic.body {
         None if wiki => {
             format!("{STUB_LINE} {}", emit::link(&page, main, draft.note(main)?.title()))

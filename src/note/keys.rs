@@ -164,7 +164,7 @@ keys! {
     ORIGIN = "origin", PLAIN;
     /// The hash of the text that was ingested.
     SOURCE_HASH = "source_hash", PLAIN;
-    /// Stands for the text that an ingest wrote, to tell whether it is still untouched.
+    /// Stands for the text that an ingest or a session's end wrote, to tell whether it is still untouched.
     TEXT_HASH = "text_hash", PLAIN;
 
     // Other tools' keys, which are only read.

@@ -6,11 +6,13 @@ mod body;
 pub mod emit;
 mod frontmatter;
 mod headings;
+mod inert;
 mod inline;
 pub mod keys;
 mod kind;
 mod link;
 mod markup;
+mod plain_text;
 mod property_edit;
 mod signature;
 mod spans;
@@ -20,16 +22,20 @@ mod turn;
 
 use std::ops::Range;
 
-pub use body::{LINKED_NOTES, RELATED, STUB_LINE, as_list, is_our_heading, is_update_heading};
+pub use body::{
+    LINKED_NOTES, RELATED, SOURCES, STUB_LINE, as_list, is_our_heading, is_update_heading,
+};
 pub use frontmatter::{Frontmatter, Problem, Properties, Value};
 pub use headings::closed;
+pub use inert::{fenced, inert};
 pub use kind::Kind;
 pub use link::{Form, Link, name_key, visible};
 pub use markup::{Heading, Markup};
+pub use plain_text::plain_statements;
 pub use signature::Signature;
 pub use standing::Standing;
 pub use summary::{Card, Digest, Outline, Summary, digest, file_key};
-pub use turn::Turn;
+pub use turn::{Speaker, Turn};
 
 /// Larger files are skipped with a warning.
 pub const MAX_BYTES: u64 = 16 << 20;

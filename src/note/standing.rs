@@ -40,6 +40,8 @@ pub struct Standing {
     pub distilled: bool,
     /// Whether this checkpoint or plan is done.
     pub closed: bool,
+    /// Whether this decision is not in force, by its status: only proposed, or turned down.
+    pub void: bool,
     pub plan: bool,
     pub pinned: bool,
     /// Whether it is one entry of a thread, rather than the thread's own note.
@@ -99,6 +101,11 @@ impl Standing {
         let lifetime = text(keys::TTL).and_then(date::span).or(declared.and_then(Kind::lifetime));
         let lifetime = lifetime.filter(|_| !is(keys::TTL, &PERMANENT));
         let reinforced = time(keys::REINFORCED_AT);
+        // A decision record's status may go on: "superseded by ADR 7".
+        let status = text(keys::STATUS).filter(|_| kind == Some(Kind::Decision)).map(fold_case);
+        let has_status = |names: &[&str]| {
+            status.as_ref().is_some_and(|status| names.iter().any(|name| status.starts_with(name)))
+        };
         let share = |key: &str| text(key)?.parse().ok().filter(|own| (0.0..=1.0).contains(own));
         let fading = declared.and_then(usual_fading).zip(reinforced.or(time(keys::CREATED_AT)));
         let alive_from = touched.map(|touched| touched.max(reinforced.unwrap_or(touched)));
@@ -121,7 +128,9 @@ impl Standing {
                 .or(alive_from.zip(lifetime).map(|(start, span)| start + span)),
             touched,
             sequence: text(keys::SEQUENCE).and_then(|number| number.parse().ok()).unwrap_or(0),
-            superseded: !properties.list(keys::SUPERSEDED_BY).iter().all(|by| by.trim().is_empty()),
+            superseded: !properties.list(keys::SUPERSEDED_BY).iter().all(|by| by.trim().is_empty())
+                || has_status(&["superseded", "superceded"]),
+            void: has_status(&["proposed", "draft", "rejected", "deprecated", "withdrawn"]),
             automatic: is(keys::AUTO, &["true"]),
             distilled: is(keys::DISTILLED, &["true"]),
             closed: is(keys::STATUS, &["done", "closed"]),

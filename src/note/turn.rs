@@ -7,14 +7,18 @@ use serde::{Deserialize, Serialize};
 use super::Heading;
 use crate::text::date;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Speaker {
+    #[default]
     User,
     Agent,
 }
 
 impl Speaker {
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::User, Self::Agent].into_iter().find(|speaker| speaker.name() == name)
+    }
     pub fn name(self) -> &'static str {
         match self {
             Self::User => "user",
@@ -28,7 +32,7 @@ impl Speaker {
 pub struct Turn {
     /// From 1, through all parts of a conversation.
     #[serde(rename = "turn")]
-    pub number: usize,
+    pub number: u32,
     pub speaker: Speaker,
     pub date: String,
 }
@@ -38,8 +42,7 @@ impl Turn {
     pub fn parse(text: &str) -> Option<Self> {
         let (number, rest) = text.strip_prefix("Turn ")?.split_once(" (")?;
         let (speaker, day) = rest.strip_suffix(')')?.split_once(", ")?;
-        let speaker =
-            [Speaker::User, Speaker::Agent].into_iter().find(|it| it.name() == speaker)?;
+        let speaker = Speaker::named(speaker)?;
         date::leading(day)?;
         Some(Self { number: number.parse().ok()?, speaker, date: day.to_owned() })
     }

@@ -16,7 +16,7 @@ use crate::upkeep::files;
 use crate::vault::fingerprint::Fingerprint;
 use crate::vault_path::VaultPathBuf;
 use crate::write::filing::store;
-use crate::write::redact::redacted;
+use crate::write::redact::storable;
 use crate::write::{Action, Done, NewNote, tags, transact};
 
 #[derive(Clone, Debug, Default)]
@@ -118,10 +118,10 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
 
 /// Checks the request, and moves any frontmatter at the top of the body into the note's own.
 fn prepare(context: &Context, request: &Request) -> Result<NewNote> {
-    let clean = |text: &str| redacted(context, text, request.keep_secrets);
+    let clean = |text: &str| storable(context, text, request.keep_secrets);
     let given =
         |text: &Option<String>| text.as_deref().map(one_line).filter(|text| !text.is_empty());
-    let title = clean(&one_line(&request.title));
+    let title = one_line(&clean(&one_line(&request.title))?);
     if title.is_empty() {
         return Err(Error::usage("the title is empty").with_hint(
             "give the note a title: agent-notes memory add \"Prices are cents\" \"...\"",
@@ -134,7 +134,7 @@ fn prepare(context: &Context, request: &Request) -> Result<NewNote> {
         ))
         .with_hint("a text of that size is a source: use `memory ingest`"));
     }
-    let text = clean(request.body.trim_start_matches('\u{feff}'));
+    let text = clean(request.body.trim_start_matches('\u{feff}'))?;
     let parsed = Note::parse(&text);
     let brought = &parsed.front.properties;
     let has_frontmatter = !brought.0.is_empty();
@@ -160,10 +160,9 @@ fn prepare(context: &Context, request: &Request) -> Result<NewNote> {
         request.tags.iter().map(String::as_str).chain(listed),
         request.keep_secrets,
     );
-    note.properties.extend(
-        given(&request.description)
-            .map(|text| (keys::DESCRIPTION.to_owned(), Field::Text(clean(&text)))),
-    );
+    let field =
+        |text: &Option<String>| given(text).map(|it| clean(&it).map(Field::Text)).transpose();
+    note.properties.extend(field(&request.description)?.map(|it| (keys::DESCRIPTION.into(), it)));
     note.derive_tags =
         request.tags.is_empty() && note.tags.is_empty() && note.kind != Kind::Session;
     let standing = [
@@ -176,7 +175,7 @@ fn prepare(context: &Context, request: &Request) -> Result<NewNote> {
                 .map(Field::bare),
         ),
         (keys::TTL, request.ttl.as_deref().map(standing::lifetime).transpose()?.map(Field::text)),
-        (keys::ENTITY, given(&request.entity).map(|name| Field::Text(clean(&name)))),
+        (keys::ENTITY, field(&request.entity)?),
         (keys::CONFIDENCE, request.confidence.map(Field::bare)),
     ];
     note.properties

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::config::{ConfigFile, Flags, Storage, keys};
+use crate::config::{ConfigFile, Flags, HookTask, Hooks, Storage, keys};
 use crate::env::Env;
 use crate::error::Result;
 use crate::write::{Planned, config_file};
@@ -48,7 +48,15 @@ pub fn set(env: &Env, key: &str, text: &str, dry_run: bool) -> Result<Option<Pla
         && (key == "vault" || (key == "search.model" && env.absolute(text).is_dir()));
     let text =
         if is_path { env.absolute(text).to_string_lossy().into_owned() } else { text.to_owned() };
-    config_file::edit(env, dry_run, |file| file.set(key, &text))
+    let change = config_file::edit(env, dry_run, |file| file.set(key, &text))?;
+    let lacks_conversation =
+        |hooks: Hooks| hooks.switch(HookTask::Distil) && !hooks.switch(HookTask::Conversation);
+    if key.starts_with("hooks.")
+        && ConfigFile::settings(env).is_ok_and(|all| lacks_conversation(all.hooks))
+    {
+        env.warn("hooks.distil does nothing until hooks.conversation is true");
+    }
+    Ok(change)
 }
 
 fn check_rule(key: &str) -> Result<()> {

@@ -10,8 +10,8 @@ use crate::note::emit::Field;
 use crate::note::keys::Syncing;
 use crate::note::{Note, Value, keys};
 use crate::store::Role;
-use crate::text::{distinct, one_line};
-use crate::write::redact::{redacted, redacted_value};
+use crate::text::{distinct, one_line, private};
+use crate::write::redact::{redacted_value, storable, without_private};
 use crate::write::{Action, Done, Seen, new_body, tags, transact};
 
 #[derive(Clone, Debug, Default)]
@@ -35,7 +35,8 @@ pub struct Report {
 }
 
 pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
-    let append = request.append.as_ref().map(|text| redacted(context, text, request.keep_secrets));
+    let append = request.append.as_ref().map(|text| storable(context, text, request.keep_secrets));
+    let append = append.transpose()?;
     let tags = tags::typed(context, request.tags.iter().map(String::as_str), request.keep_secrets);
     // An append can be planned again, but new text must not replace an edit that it never saw.
     let first_seen = std::cell::OnceCell::new();
@@ -46,11 +47,14 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
             let bytes = draft.bytes(&path)?;
             first_seen.get_or_init(|| Seen { path: path.clone(), bytes }).check(draft)?;
             let (old, heading) = (draft.text(&path)?, request.section.as_deref());
+            // A note in which a person wrote such tags keeps them when it is written back.
+            let is_kept = request.keep_secrets || private::public(&old).len() < old.len();
+            let body = if is_kept { body.into() } else { without_private(context, body)? };
             let new = new_body::replaced(
                 draft,
                 &Note::parse(&old),
                 &path,
-                body,
+                &body,
                 heading,
                 request.keep_secrets,
             );

@@ -1,5 +1,6 @@
 //! `rm --from-session`: moves what one session wrote to the trash. A note that another session
-//! went on with stays, and threads and preferences are left as if the session had not been.
+//! went on with stays, and threads and preferences are left as if the session had not been. No
+//! hook and no `backfill` records that session again.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ use serde::Serialize;
 use super::links::{self, Incoming};
 use crate::config::Context;
 use crate::continuity::thread;
+use crate::conversation::{forgetting, parts_of};
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit::Field;
 use crate::note::{Kind, Note, Splice, keys};
@@ -39,13 +41,14 @@ pub fn select(vault: &Vault, id: &str) -> Result<Selection> {
         vault.own_notes().find(|note| note.kind() == Some(Kind::Session) && note.stem() == id)
     });
     let stem = session::id_stem(id);
+    let parts = parts_of(vault, id);
     let is_its = |note: &Entry| {
         let names_it = |name: &str| name == id || session::names(name, &stem);
         note.property(keys::SESSION).is_some_and(names_it)
-            || own.is_some_and(|own| own.path == note.path)
+            || own.iter().chain(&parts).any(|own| own.path == note.path)
     };
     let is_continued = |note: &&Entry| match note.kind() {
-        Some(Kind::Session) => false,
+        Some(Kind::Session | Kind::Conversation) => false,
         Some(Kind::Thread) if !note.card.standing.thread_entry => {
             !thread::entries(vault, &note.path).into_iter().all(is_its)
         }
@@ -93,6 +96,7 @@ pub fn run(context: &Context, id: &str) -> Result<Done<Report>> {
             .filter(|link| !gone.contains(&link.path))
             .collect();
         removed.iter().try_for_each(|path| draft.remove(path))?;
+        forgetting::forget(draft, id)?;
         let threads: Vec<VaultPathBuf> = thread::threads(&draft.vault)
             .map(|note| note.path.clone())
             .filter(|path| books.contains(path))

@@ -2,6 +2,7 @@
 //! is done by the layers below. Nothing here prints or prompts.
 
 pub mod add;
+pub mod backfill;
 pub mod check;
 pub mod configure;
 pub mod doctor;

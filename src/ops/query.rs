@@ -8,19 +8,21 @@ use serde::Serialize;
 
 use crate::config::Context;
 use crate::error::{Error, Result};
-use crate::note::{Kind, Note, Turn};
+use crate::note::{Kind, Note, Turn, keys};
 use crate::search::strength::Strengths;
 use crate::search::{self, Asked, Match, Search, usage};
 use crate::text::{budget, path};
 use crate::vault::fingerprint::{Stale, Watch};
 use crate::vault::{Entry, Filter, Include, Vault};
 use crate::vault_path::VaultPath;
+use crate::write::session::CONVERSATION;
 
 /// How much a note about the file or topic at hand gains, for each of the two.
 const CONTEXT_BOOST: f32 = 1.5;
-/// What a conversation's score is multiplied by. It says a thing many times over and among much
-/// else, so a note that was written on the subject goes first.
+/// What the score of a conversation, or of our account of one, is multiplied by. It says a thing
+/// many times over and among much else, so a note that was written on the subject goes first.
 const CONVERSATION_FACTOR: f32 = 0.7;
+const SPARE_RESULTS: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
@@ -153,9 +155,11 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
     let strengths = Strengths::load(context);
     let by_proof = request.all_projects
         && filter.types.iter().any(|name| Kind::from_name(name) == Some(Kind::Lesson));
+    // Room for the results that repeat another.
+    let spare = if vault.notes.iter().any(Entry::is_conversation) { SPARE_RESULTS } else { 0 };
     let search = Search {
         asked,
-        limit: request.limit,
+        limit: request.limit.saturating_add(spare),
         wanted: &|note| {
             example.is_none_or(|example| example.path != note.path)
                 && (request.all || !note.card.standing.is_hidden(now))
@@ -163,7 +167,9 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
         },
         boost: &|note| {
             let proof = if by_proof { strengths.proof(note) } else { 1.0 };
-            let form = if note.is_conversation() { CONVERSATION_FACTOR } else { 1.0 };
+
+            let form =
+                if note.is_conversation() || is_account(note) { CONVERSATION_FACTOR } else { 1.0 };
             note.card.standing.factor()
                 * form
                 * strengths.factor(note)
@@ -174,7 +180,9 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
             .as_ref()
             .map(|encoder| (encoder, context.settings.search.semantic_weight as f32)),
     };
-    let search::Found { matches, guesses } = search.run(&vault)?;
+    let search::Found { mut matches, guesses } = search.run(&vault)?;
+    drop_repeated_accounts(&mut matches);
+    matches.truncate(request.limit);
     let shown = || matches.iter().map(|found| found.note);
     let mut used: Vec<&VaultPath> = shown().map(|note| note.path.as_path()).collect();
     let upkeep = &context.settings.upkeep;
@@ -215,6 +223,22 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
     used.truncate(report.results.len());
     usage::record(context, &used);
     Ok(report)
+}
+
+/// Whether it is a session note in which we summed up the session.
+fn is_account(note: &Entry) -> bool {
+    note.kind() == Some(Kind::Session) && note.property(keys::TEXT_HASH).is_some()
+}
+
+/// An account quotes its conversation, so after that it adds nothing.
+fn drop_repeated_accounts(matches: &mut Vec<Match>) {
+    let mut told = Vec::new();
+    matches.retain(|Match { note, .. }| {
+        if note.is_conversation() {
+            told.extend(note.stem().rsplit_once(CONVERSATION).map(|(session, _)| session));
+        }
+        !(told.contains(&note.stem()) && is_account(note))
+    });
 }
 
 fn pattern(request: &Request) -> Result<Option<Regex>> {

@@ -37,7 +37,11 @@ pub fn run(context: &Context, filter: &Filter) -> Result<Report> {
                 &mut report.by_agent,
                 note.property(keys::AGENT).or(vault.scope.layout.agent_of(&note.path)),
             ),
-            (&mut report.by_session, note.property(keys::SESSION)),
+            // A conversation spells its session as the host does, which would list it twice.
+            (
+                &mut report.by_session,
+                note.property(keys::SESSION).filter(|_| !note.is_conversation()),
+            ),
         ] {
             if let Some(name) = name {
                 *counts.entry(name.to_owned()).or_default() += 1;

@@ -118,6 +118,11 @@ pub fn fill_private(
     Ok(())
 }
 
+/// A new folder among the system's temporary files, which goes when it is dropped.
+pub fn scratch_folder() -> Result<tempfile::TempDir> {
+    tempfile::TempDir::with_prefix("agent-notes-").at("write in", &tempfile::env::temp_dir())
+}
+
 /// Removes the unfinished files beside `fresh`, which was just written, that no process can still be writing.
 pub fn sweep_beside(fresh: &Path) {
     const LONGEST_WRITE: Duration = Duration::from_secs(600);

@@ -9,6 +9,7 @@ mod journal;
 mod lock;
 mod pending;
 mod place;
+mod state_file;
 pub mod tiers;
 mod walk;
 
@@ -16,10 +17,11 @@ pub use change::{Change, ChangeSet, Content, Role};
 pub use commit::Store;
 pub use journal::{Journal, Operation, Receipt};
 pub use lock::Lock;
+pub use state_file::StateFile;
 pub use walk::{Walk, Walked};
 
 /// Our own folder in the vault root.
-const PRIVATE: &str = ".agent-notes";
+pub const PRIVATE: &str = ".agent-notes";
 
 /// The hash by which a file's content is recognised.
 #[inline]

@@ -4,6 +4,8 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::Offset;
 
+use crate::error::{Error, Result};
+
 pub const DAY: i64 = 86_400;
 
 /// Reads every spelling that has one meaning. `03/04/2026` has two, and is not read.
@@ -78,4 +80,17 @@ pub fn span(text: &str) -> Option<i64> {
     };
     Some(i64::from(number.parse::<u32>().ok()?) * unit)
         .filter(|seconds| *seconds <= 1000 * 365 * DAY)
+}
+
+/// The second that `text` names, which is `into_day` past midnight if it names a whole day.
+pub fn moment(text: &str, now: Timestamp, into_day: i64) -> Result<i64> {
+    let today = now.as_second().div_euclid(DAY) * DAY;
+    match (text, span(text), parse(text)) {
+        ("today", ..) => Ok(today + into_day),
+        ("yesterday", ..) => Ok(today - DAY + into_day),
+        (_, Some(age), _) => Ok(now.as_second() - age),
+        (_, _, Some(time)) => Ok(time.as_second() + if text.contains(':') { 0 } else { into_day }),
+        _ => Err(Error::usage(format!("{text:?} is not a date"))
+            .with_hint("write 2027-02-09, 2027-02-09T08:15:00Z, today, yesterday, or an age such as 12h, 7d or 2w")),
+    }
 }

@@ -9,6 +9,7 @@ mod lines;
 mod name;
 pub mod path;
 pub mod plural;
+pub mod private;
 mod sentences;
 mod spelling;
 pub mod words;

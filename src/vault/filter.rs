@@ -1,9 +1,7 @@
 //! The one filter, shared by every command that selects notes.
 
-use jiff::Timestamp;
-
 use super::{Entry, Vault};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::note::{Kind, keys};
 use crate::text::date::{self, DAY};
 use crate::text::{fold_case, same_name};
@@ -42,8 +40,9 @@ impl Filter {
                 .map_err(|error| error.with_hint("no note here has that type either"))?;
         }
         let now = vault.context.env.now();
-        let since = self.since.as_deref().map(|text| moment(text, now, 0)).transpose()?;
-        let until = self.until.as_deref().map(|text| moment(text, now, DAY - 1)).transpose()?;
+        let since = self.since.as_deref().map(|text| date::moment(text, now, 0)).transpose()?;
+        let until =
+            self.until.as_deref().map(|text| date::moment(text, now, DAY - 1)).transpose()?;
         Ok(move |note: &Entry| {
             let agent =
                 || note.property(keys::AGENT).or(vault.context.scope.layout.agent_of(&note.path));
@@ -98,18 +97,5 @@ impl Entry {
                 .strip_prefix(&*wanted)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         })
-    }
-}
-
-/// The second that `text` names, which is `into_day` past midnight if it names a whole day.
-fn moment(text: &str, now: Timestamp, into_day: i64) -> Result<i64> {
-    let today = now.as_second().div_euclid(DAY) * DAY;
-    match (text, date::span(text), date::parse(text)) {
-        ("today", ..) => Ok(today + into_day),
-        ("yesterday", ..) => Ok(today - DAY + into_day),
-        (_, Some(age), _) => Ok(now.as_second() - age),
-        (_, _, Some(time)) => Ok(time.as_second() + if text.contains(':') { 0 } else { into_day }),
-        _ => Err(Error::usage(format!("{text:?} is not a date"))
-            .with_hint("write 2027-02-09, 2027-02-09T08:15:00Z, today, yesterday, or an age such as 12h, 7d or 2w")),
     }
 }

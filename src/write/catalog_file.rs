@@ -4,6 +4,7 @@ use super::Draft;
 use crate::catalog;
 use crate::config::{Catalog, Layout, RECORD};
 use crate::error::Result;
+use crate::note::Kind;
 use crate::store::{Change, Content, Role, file};
 use crate::text::same_name;
 use crate::vault_path::VaultPath;
@@ -11,7 +12,11 @@ use crate::vault_path::VaultPath;
 /// Adds to a finished draft what follows from its changes.
 pub(super) fn update(draft: &mut Draft) -> Result<()> {
     let scope = &draft.context.scope;
-    if scope.is_plain() || (draft.set.is_empty() && !draft.refresh_catalog) {
+    // The catalog lists no conversation, and one of them grows at every turn.
+    let conversations = scope.layout.folder(Kind::Conversation, None);
+    let is_unlisted = |change: &Change| matches!(change, Change::Write { path, old: Some(_), .. } if path.parent() == conversations);
+    let is_unchanged = draft.set.folders.is_empty() && draft.set.changes.iter().all(is_unlisted);
+    if scope.is_plain() || (is_unchanged && !draft.refresh_catalog) {
         return Ok(());
     }
     let touches_global = draft.set.changes.iter().any(|change| match change {

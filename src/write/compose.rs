@@ -1,5 +1,6 @@
 //! New notes and log entries: their text, from the templates.
 
+use jiff::Timestamp;
 use minijinja::context;
 
 use super::draft::Draft;
@@ -31,6 +32,8 @@ pub struct NewNote {
     pub written_properties: Vec<String>,
     /// Set by `--keep-secrets`.
     pub keep_secrets: bool,
+    /// When what it tells of happened, if that is not now.
+    pub created: Option<Timestamp>,
 }
 
 impl NewNote {
@@ -47,6 +50,7 @@ impl NewNote {
             properties,
             written_properties,
             keep_secrets: false,
+            created: None,
         }
     }
 
@@ -66,7 +70,8 @@ impl NewNote {
     }
 
     fn fill_template(&self, context: &Context, session: Option<&str>) -> Result<String> {
-        let now = context.env.now();
+        let now = self.created.unwrap_or_else(|| context.env.now());
+        let is_record = matches!(self.kind, Kind::Session | Kind::Conversation);
         let standard = [
             (keys::CREATED_AT, Some(Field::bare(now))),
             (keys::TYPE, Some(Field::text(self.kind.name()))),
@@ -77,10 +82,7 @@ impl NewNote {
             ),
             (keys::SESSION, session.map(Field::text)),
             (keys::TAGS, (!self.tags.is_empty()).then(|| Field::List(self.tags.clone()))),
-            (
-                keys::AUTO,
-                (context.flags.automatic && self.kind != Kind::Session).then(|| Field::bare(true)),
-            ),
+            (keys::AUTO, (context.flags.automatic && !is_record).then(|| Field::bare(true))),
         ];
         let own = self.properties.iter().map(|(key, field)| (key.as_str(), Some(field.clone())));
         let lines = standard
@@ -92,7 +94,7 @@ impl NewNote {
 
         let folder = context.env.config_dir.join("templates").join("notes");
         let mut place = folder.join(format!("{}.md", self.kind.name()));
-        if self.kind != Kind::Session && !place.exists() {
+        if !is_record && !place.exists() {
             place = folder.join("note.md");
         }
         let template = match file::template(&place)? {
@@ -100,6 +102,7 @@ impl NewNote {
             None if self.kind == Kind::Session => {
                 include_str!("../../templates/notes/session.md").to_owned()
             }
+            None if is_record => include_str!("../../templates/notes/conversation.md").to_owned(),
             None => include_str!("../../templates/notes/note.md").to_owned(),
         };
         let bad = |cause: String| {

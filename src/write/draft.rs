@@ -101,6 +101,14 @@ impl<'a> Draft<'a> {
         self.push(Change::Write { path: path.to_owned(), old: None, content, role })
     }
 
+    /// Writes a large note from a file with clean text, where the note has the hash `old`. It is
+    /// not read, so the draft's vault does not know of it.
+    pub fn place_unread(&mut self, path: &VaultPath, old: Option<u64>, file: &Path, role: Role) {
+        self.writes.insert(path.to_owned(), self.set.changes.len());
+        let content = Content::File(file.to_owned());
+        self.set.changes.push(Change::Write { path: path.to_owned(), old, content, role });
+    }
+
     /// Rewrites a file through its text, in its own encoding. Returns whether anything changed.
     pub fn edit(
         &mut self,

@@ -130,7 +130,7 @@ pub fn create(draft: &mut Draft, note: &NewNote) -> Result<VaultPathBuf> {
     if let (Kind::Session, Some(id)) = (note.kind, draft.context.session()) {
         return draft.start_session(id, &linked(draft, &folder), Role::Note);
     }
-    let path = draft.place_for(note.kind, &note.title, note.agent.as_deref())?;
+    let path = draft.place_for(note)?;
     let note = linked(draft, &folder);
     match note.kind {
         Kind::Session => draft.create(&path, note.render(draft.context, None)?, Role::Note)?,

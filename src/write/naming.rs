@@ -1,32 +1,25 @@
 //! The file name of a new note: free on every system, and no rival to a note that is linked by name.
 
+use super::compose::NewNote;
 use super::draft::Draft;
 use crate::config::Filing;
 use crate::error::Result;
-use crate::note::{Kind, name_key};
+use crate::note::name_key;
 use crate::store::file;
 use crate::text::{date, path, same_name, slug};
 use crate::vault::{Entry, Vault};
 use crate::vault_path::{VaultPath, VaultPathBuf};
 
 impl Draft<'_> {
-    /// Where a new note of this type and title goes.
-    pub fn place_for(
-        &mut self,
-        kind: Kind,
-        title: &str,
-        agent: Option<&str>,
-    ) -> Result<VaultPathBuf> {
+    /// Where a new note goes.
+    pub fn place_for(&mut self, note: &NewNote) -> Result<VaultPathBuf> {
         let layout = &self.context.scope.layout;
+        let day = date::day(note.created.unwrap_or_else(|| self.context.env.now()));
         let stem = match layout.traits().filing {
-            Filing::AsPages => slug(title),
-            _ => format!(
-                "{}_{}",
-                date::day(self.context.env.now()),
-                slug(date::without_leading(title))
-            ),
+            Filing::AsPages => slug(&note.title),
+            _ => format!("{day}_{}", slug(date::without_leading(&note.title))),
         };
-        self.free_path(&layout.folder(kind, agent), &stem)
+        self.free_path(&layout.folder(note.kind, note.agent.as_deref()), &stem)
     }
 
     /// A path for a new note that no file has in any case or normal form, and that takes no link from another note.

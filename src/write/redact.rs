@@ -1,8 +1,35 @@
 //! Takes credentials out of what is about to be stored, and says so.
 
+use std::borrow::Cow;
+
 use crate::config::Context;
+use crate::error::{Error, Result};
 use crate::secrets::Redacted;
 use crate::text::count;
+use crate::text::private::public_after;
+
+/// A new text without credentials, and without what is marked `<private>`.
+pub fn storable(context: &Context, text: &str, keep_secrets: bool) -> Result<String> {
+    if keep_secrets {
+        return Ok(text.to_owned());
+    }
+    Ok(redacted(context, &without_private(context, text)?, false))
+}
+
+/// Says so if it leaves anything out. Where a tag has no partner, storing the rest could leak
+/// something and dropping it could lose something, so that is an error.
+pub fn without_private<'a>(context: &Context, text: &'a str) -> Result<Cow<'a, str>> {
+    let public = public_after(0, text);
+    if public.open > 0 || public.closes_earlier {
+        return Err(Error::usage("the text has a <private> tag without its partner").with_hint(
+            "nothing was stored; close it, or put the tag in backticks to talk about it",
+        ));
+    }
+    if public.text.len() < text.len() {
+        context.env.warn("left out what is marked <private>");
+    }
+    Ok(public.text)
+}
 
 /// `text` without credentials. Says so if there were any.
 pub fn redacted(context: &Context, text: &str, keep_secrets: bool) -> String {

@@ -1,10 +1,12 @@
 //! The session note: one file for a session, which links to every note written during it.
 
+use jiff::Timestamp;
+
 use super::compose::NewNote;
 use super::draft::Draft;
 use crate::config::person;
 use crate::error::{ErrorKind, Result};
-use crate::note::{Kind, LINKED_NOTES, emit, keys};
+use crate::note::{Kind, LINKED_NOTES, Link, emit, keys};
 use crate::store;
 use crate::store::Role;
 use crate::text::date::{self, DAY};
@@ -14,6 +16,20 @@ use crate::vault_path::{VaultPath, VaultPathBuf};
 
 /// How a session note that was made for a link, and has no title of its own yet, starts.
 pub const UNTITLED: &str = "Session ";
+
+/// What follows the session's name in the name of its conversation.
+pub const CONVERSATION: &str = "_conversation";
+
+/// Whether a link's target is named as we name conversations.
+pub fn is_conversation_link(link: &Link) -> bool {
+    path::name(&link.target).contains(CONVERSATION)
+}
+
+/// The name, without `.md`, of the note of a session that started at `started`.
+pub fn note_stem(id: &str, started: Timestamp) -> String {
+    let id = id_stem(id);
+    if date::leading(&id).is_some() { id } else { format!("{}_{id}", date::day(started)) }
+}
 
 /// The part of a session note's name that stands for the id. Different ids give different names.
 pub fn id_stem(id: &str) -> String {
@@ -80,35 +96,28 @@ pub fn todays<'a>(vault: &'a Vault) -> Option<&'a Entry> {
 impl Draft<'_> {
     /// The path of the active session's note. With a session id, it is created if need be.
     pub fn session(&mut self) -> Result<Option<VaultPathBuf>> {
+        if let Some(id) = self.context.session() {
+            return self.session_note(id, self.context.env.now()).map(Some);
+        }
         self.vault.reveal(&self.context.scope.layout.folder(Kind::Session, None));
-        let Some(id) = self.context.session() else {
-            return Ok(todays(&self.vault).map(|note| note.path.clone()));
-        };
+        Ok(todays(&self.vault).map(|note| note.path.clone()))
+    }
+
+    /// The path of the note of any session, which is created without a text if need be.
+    pub fn session_note(&mut self, id: &str, started: Timestamp) -> Result<VaultPathBuf> {
+        self.vault.reveal(&self.context.scope.layout.folder(Kind::Session, None));
         if let Some(note) = find(&self.vault, id) {
-            return Ok(Some(note.path.clone()));
+            return Ok(note.path.clone());
         }
         let short: String = date::without_leading(&id_stem(id)).chars().take(8).collect();
-        let title = format!(
-            "{UNTITLED}{} {}",
-            date::day(self.context.env.now()),
-            short.trim_end_matches('-')
-        );
-        self.start_session(
-            id,
-            &NewNote::new(Kind::Session, &title, ""),
-            Role::Ledger(String::new()),
-        )
-        .map(Some)
+        let title = format!("{UNTITLED}{} {}", date::day(started), short.trim_end_matches('-'));
+        let note = NewNote { created: Some(started), ..NewNote::new(Kind::Session, &title, "") };
+        self.start_session(id, &note, Role::Ledger(String::new()))
     }
 
     /// Creates the note of the session `id`, and returns its path.
     pub fn start_session(&mut self, id: &str, note: &NewNote, role: Role) -> Result<VaultPathBuf> {
-        let id = id_stem(id);
-        let stem = if date::leading(&id).is_some() {
-            id
-        } else {
-            format!("{}_{id}", date::day(self.context.env.now()))
-        };
+        let stem = note_stem(id, note.created.unwrap_or_else(|| self.context.env.now()));
         let path = self.free_path(
             &self.context.scope.layout.folder(Kind::Session, note.agent.as_deref()),
             &stem,
@@ -128,12 +137,21 @@ impl Draft<'_> {
             return Ok(());
         };
         let note = self.note(path)?;
-        let line = format!(
-            "- {} — {}",
-            emit::link(&session, path, note.title()),
-            note.type_name().unwrap_or("note")
-        );
-        match self.edit_as(&session, Role::Ledger(line.clone()), |session| {
+        let (title, kind) =
+            (note.title().to_owned(), note.type_name().unwrap_or("note").to_owned());
+        self.list_in_session(&session, path, &title, &kind)
+    }
+
+    /// Adds a link to `path` to the list in the session note `session`.
+    pub fn list_in_session(
+        &mut self,
+        session: &VaultPath,
+        path: &VaultPath,
+        title: &str,
+        kind: &str,
+    ) -> Result<()> {
+        let line = format!("- {} — {kind}", emit::link(session, path, title));
+        match self.edit_as(session, Role::Ledger(line.clone()), |session| {
             Ok(session.append_to_section(LINKED_NOTES, &line))
         }) {
             // The note matters more than the link to it.

@@ -12,12 +12,29 @@ const TIMEOUT_MS = 10_000;
  * @typedef {{ output?: string, metadata?: { exit?: number } }} ToolResult
  * @typedef {{ type: string, properties?: InSession & { info?: { id?: string } } }} BusEvent
  * @typedef {{ brief: Promise<string>, recalled: string[] }} Session
+ * @typedef {{ session: { get: (options: { path: { id: string } }) => Promise<{ data?: { parentID?: string } }> } }} Client
  */
 
-/** @param {{ directory: string }} context */
-export const AgentNotes = async ({ directory }) => {
+/** @param {{ directory: string, client?: Client }} context */
+export const AgentNotes = async ({ directory, client }) => {
   /** @type {Map<string, Session>} */
   const sessions = new Map();
+  /** @type {Map<string, string[]>} What the agent has said in its turn, by session. */
+  const said = new Map();
+  /** @type {Map<string, string>} The command whose text is the next message, as it was typed. */
+  const commands = new Map();
+  /** @type {Set<string>} Sessions in which the next text is the summary for a compaction. */
+  const compacting = new Set();
+  /** @type {Map<string, Promise<boolean>>} */
+  const children = new Map();
+
+  /** @type {(id: string) => Promise<boolean>} Whether the session is a subagent's. */
+  const isChild = (id) => {
+    const ask = async () => Boolean((await client?.session.get({ path: { id } }))?.data?.parentID);
+    const answer = children.get(id) ?? ask().catch(() => false);
+    children.set(id, answer);
+    return answer;
+  };
 
   /**
    * Resolves to the context that the hook adds, or to "".
@@ -27,8 +44,9 @@ export const AgentNotes = async ({ directory }) => {
    * @param {Record<string, unknown>} fields
    * @returns {Promise<string>}
    */
-  const hook = (event, claudeEvent, id, fields) =>
-    new Promise((resolve) => {
+  const hook = async (event, claudeEvent, id, fields) => {
+    const speaker = { session_id: id, agent_id: (await isChild(id)) ? id : undefined };
+    return new Promise((resolve) => {
       const args = ["hook", event, "--host", "opencode"];
       const child = execFile(BINARY, args, { cwd: directory, timeout: TIMEOUT_MS }, (_, stdout) => {
         try {
@@ -39,9 +57,10 @@ export const AgentNotes = async ({ directory }) => {
       });
       child.stdin?.on("error", () => {});
       child.stdin?.end(
-        JSON.stringify({ session_id: id, cwd: directory, hook_event_name: claudeEvent, ...fields }),
+        JSON.stringify({ ...speaker, cwd: directory, hook_event_name: claudeEvent, ...fields }),
       );
     }).catch(() => "");
+  };
 
   /** @type {(id: string, source: string) => Session} */
   const start = (id, source) => {
@@ -54,13 +73,25 @@ export const AgentNotes = async ({ directory }) => {
   const session = (id) => sessions.get(id) ?? start(id, "startup");
 
   return {
+    /** @type {(input: InSession & { command?: string, arguments?: string }) => Promise<void>} */
+    "command.execute.before": async (input) => {
+      if (input.sessionID) commands.set(input.sessionID, `/${input.command} ${input.arguments ?? ""}`);
+    },
+
+    /** @type {(input: InSession, output: { text: string }) => Promise<void>} */
+    "experimental.text.complete": async ({ sessionID }, { text }) => {
+      if (!sessionID || compacting.has(sessionID)) return;
+      said.set(sessionID, [...(said.get(sessionID) ?? []), text]);
+    },
+
     /** @type {(input: InSession, output: { parts: Part[] }) => Promise<void>} */
     "chat.message": async ({ sessionID }, { parts }) => {
       if (!sessionID) return;
       const { brief, recalled } = session(sessionID);
       await brief;
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
-      const prompt = typed.map((part) => part.text).join("\n");
+      const prompt = commands.get(sessionID) ?? typed.map((part) => part.text).join("\n");
+      commands.delete(sessionID);
       const notes = await hook("prompt", "UserPromptSubmit", sessionID, { prompt });
       if (notes) recalled.push(notes);
     },
@@ -88,13 +119,21 @@ export const AgentNotes = async ({ directory }) => {
           tool_input: { command: args?.command },
           error: `Exit code ${result.metadata.exit}\n${result.output ?? ""}`,
         });
+      } else if (tool === "bash" && args?.command?.includes("commit")) {
+        await hook("tool", "PostToolUse", sessionID, {
+          tool_name: "Bash",
+          tool_input: { command: args.command },
+          tool_response: { stdout: result.output },
+        });
       }
       if (notes) result.output = `${result.output ?? ""}\n\n${notes}`;
     },
 
     /** @type {(input: InSession) => Promise<void>} */
     "experimental.session.compacting": async ({ sessionID }) => {
-      if (sessionID) await hook("pre-compact", "PreCompact", sessionID, { trigger: "auto" });
+      if (!sessionID) return;
+      compacting.add(sessionID);
+      await hook("pre-compact", "PreCompact", sessionID, { trigger: "auto" });
     },
 
     /** @type {(input: { event: BusEvent }) => Promise<void>} */
@@ -102,9 +141,13 @@ export const AgentNotes = async ({ directory }) => {
       const id = event.properties?.sessionID ?? event.properties?.info?.id;
       if (!id || !sessions.has(id)) return;
       if (event.type === "session.compacted") {
+        compacting.delete(id);
         await start(id, "compact").brief;
       } else if (event.type === "session.idle") {
-        await hook("stop", "Stop", id, { stop_hook_active: false });
+        const messages = said.get(id) ?? [];
+        said.delete(id);
+        compacting.delete(id);
+        await hook("stop", "Stop", id, { stop_hook_active: false, assistant_messages: messages });
       } else if (event.type === "session.deleted") {
         sessions.delete(id);
         await hook("session-end", "SessionEnd", id, { reason: "other" });

@@ -143,10 +143,40 @@ mod wizard {
         let world = World::new("wiki");
         let mut terminal = start(&world, &["install", "--host", "claude"]);
         answer(&mut terminal, "Connect which agents", "\r");
-        answer(&mut terminal, "one model call a reply", &format!(" {} \r", DOWN.repeat(4)));
+        let keys = format!(" {} \r", DOWN.repeat(4));
+        let said = answer(&mut terminal, "one model call a session", &keys);
+        assert!(
+            said.contains(world.vault.to_str().unwrap()) && said.contains("will copy them too")
+        );
         answer(&mut terminal, "Go ahead", "y");
         terminal.exp_eof().unwrap();
-        assert!(config(&world).ends_with("[hooks]\ncapture = false\nextract = true\n"));
+        let hooks = "[hooks]\ncapture = false\nextract = true\nconversation = true\n";
+        assert!(config(&world).ends_with(hooks));
+    }
+
+    #[test]
+    fn it_offers_the_past_sessions_and_does_not_preselect_what_was_declined() {
+        let world = World::new("obsidian");
+        world.git_init();
+        let mut session = crate::conversations::Transcript::new(&world, "past", "2027-02-01");
+        session.user("Look at the refund webhook").agent("The key was rotated.");
+        let toggle = format!("{} \r", DOWN.repeat(5));
+        for (keys, is_kept) in [(&*toggle, false), ("\r", false), (&*toggle, true)] {
+            let mut terminal = start(&world, &["install", "--host", "claude"]);
+            answer(&mut terminal, "Connect which agents", "\r");
+            answer(&mut terminal, "one model call a session", keys);
+            if keys != "\r" {
+                answer(&mut terminal, "Go ahead", "y");
+            }
+            if is_kept {
+                assert!(
+                    answer(&mut terminal, "Keep what was said", "y").contains("1 past session")
+                );
+            }
+            assert!(terminal.exp_eof().unwrap().contains("Try next"));
+            assert!(config(&world).contains(&format!("conversation = {is_kept}")));
+            assert_eq!(world.found(&["rotated"]).is_empty(), !is_kept);
+        }
     }
 
     #[test]

@@ -5,7 +5,7 @@ mod add;
 mod backup;
 mod cache;
 mod continuity;
-mod conversation_notes;
+mod conversations;
 mod doctor;
 mod edit;
 mod faults;

@@ -76,6 +76,7 @@ fn every_commands_json_keeps_its_keys() {
         "index",
         "size",
         "sync|--remote|../team.git|--yes",
+        "backfill|--yes",
         "export",
         "rm|Pool size",
         "undo|--list",

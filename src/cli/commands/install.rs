@@ -41,7 +41,8 @@ impl Install {
         if !self.hosts.host.is_empty() {
             request.hosts = self.hosts.host;
         }
-        if !app.yes && input::has_terminal() && !app.out.json {
+        let is_asked = !app.yes && input::has_terminal() && !app.out.json;
+        if is_asked {
             let asks_storage = self.reconfigure
                 || !installed
                 || app.flags.mode.is_some()
@@ -55,6 +56,12 @@ impl Install {
         }
         let report = install::run(&app.env, &request, app.flags.dry_run)?;
         report.notices.iter().for_each(|notice| app.env.warn(notice));
+        if is_asked
+            && !app.flags.dry_run
+            && let Err(error) = super::backfill::offer(app)
+        {
+            app.env.warn(format!("past sessions were not kept: {error}"));
+        }
         app.out.report(&report, |report| {
             if app.flags.dry_run {
                 let copied = report.previous.as_ref().filter(|old| request.copy_notes && **old != report.vault);

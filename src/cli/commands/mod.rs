@@ -1,6 +1,7 @@
 //! The commands: a file for each, with its arguments and its text output.
 
 mod add;
+mod backfill;
 mod backup;
 mod completions;
 mod config;
@@ -75,6 +76,7 @@ pub enum MemoryCommand {
     Size(status::Size),
     Export(backup::Export),
     Import(backup::Import),
+    Backfill(backfill::Backfill),
     Reset(remove::Reset),
     #[command(flatten)]
     Sync(sync::Command),
@@ -89,7 +91,7 @@ pub enum MemoryCommand {
 const GROUPS: [(&str, &[&str]); 6] = [
     ("Notes", &["add", "show", "list", "edit", "mv", "rm", "undo"]),
     ("Find", &["query", "links", "brief", "graph", "open"]),
-    ("Sources", &["ingest", "compile"]),
+    ("Sources", &["ingest", "compile", "backfill"]),
     ("Continuity", &["plan", "thread", "checkpoint", "resume", "remember", "recall", "profile"]),
     ("Upkeep", &["lint", "feedback", "consolidate", "prune", "restore"]),
     ("Vault", &["init", "vault", "index", "size", "stats", "export", "import", "reset", "sync"]),
@@ -157,6 +159,7 @@ fn memory(app: &App, command: MemoryCommand) -> Result<Status> {
         MemoryCommand::Size(command) => command.run(app),
         MemoryCommand::Export(command) => command.run(app),
         MemoryCommand::Import(command) => command.run(app),
+        MemoryCommand::Backfill(command) => return command.run(app),
         MemoryCommand::Reset(command) => command.run(app),
         MemoryCommand::Sync(command) => return command.run(app),
         MemoryCommand::Upkeep(command) => return command.run(app),

@@ -43,6 +43,8 @@ pub fn captures(prompt: &str) -> Vec<Capture> {
     let mut uncaptured = None;
     // After "Remember this:", the next sentence is the fact.
     let mut announced = false;
+    // Each with the number of captures before it.
+    let mut introductions: Vec<(usize, &str)> = Vec::new();
     for sentence in voice::own_sentences(prompt) {
         let words = unquoted(sentence);
         if words.len() > SENTENCE_WORDS || is_question(sentence, &words) {
@@ -58,12 +60,28 @@ pub fn captures(prompt: &str) -> Vec<Capture> {
         } else {
             let stated = statement(&words).map(|(kind, start)| (kind, &sentence[start..]));
             uncaptured = (stated.is_none() && words.len() > 3).then_some(sentence);
+            if stated.is_none() && introduces(plain) && !sentence.ends_with(':') {
+                introductions.push((found.len(), &sentence[plain[0].start..]));
+            }
             stated.filter(|_| !sentence.ends_with(':'))
         };
         found.extend(stated.map(|(kind, text)| Capture { kind, text: standing_alone(text) }));
     }
+    if found.iter().any(|capture| capture.kind == CaptureKind::Person) {
+        for (at, said) in introductions.into_iter().rev() {
+            found.insert(at, Capture { kind: CaptureKind::Person, text: standing_alone(said) });
+        }
+    }
     found.dedup();
     found
+}
+
+/// "I'm building a shop" and "we use Postgres" last only beside another fact about their author.
+fn introduces(words: &[Word]) -> bool {
+    let is_passing = [cues::MOMENT, cues::UNSURE, cues::POINTING, cues::TROUBLE]
+        .iter()
+        .any(|it| holds(words, it));
+    !is_passing && opens(words, cues::INTRODUCTION).is_some_and(|length| length < words.len())
 }
 
 /// The words of a sentence, with those in quotes or code blanked so that they are never cues.
@@ -121,10 +139,11 @@ fn statement(words: &[Word]) -> Option<(CaptureKind, usize)> {
             && independent
             && let Some((kind, start)) = clause(rest)
         {
-            return Some((
-                kind,
-                if framed && kind != CaptureKind::Remember { first.start } else { start },
-            ));
+            let is_one_statement = match kind {
+                CaptureKind::Person if introduces(&words[..at]) => true,
+                _ => framed && kind != CaptureKind::Remember,
+            };
+            return Some((kind, if is_one_statement { first.start } else { start }));
         }
     }
     None

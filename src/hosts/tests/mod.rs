@@ -49,6 +49,7 @@ impl Machine {
     fn new() -> Self {
         let root = TempDir::new().unwrap();
         let places = Places {
+            gemini_cli_home: None,
             home: root.path().join("home"),
             project: root.path().join("shop"),
             config_dir: root.path().join("config"),

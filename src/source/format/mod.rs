@@ -99,7 +99,9 @@ pub fn detect(bytes: &[u8], clues: &Clues) -> Result<Format, Unreadable> {
         || (unnamed && start.starts_with('{') && head.contains("\"cell_type\""))
     {
         Format::Notebook
-    } else if (unnamed || extension == "jsonl") && transcript::is_transcript(start) {
+    } else if ((unnamed || extension == "jsonl") && transcript::is_transcript(start))
+        || ((unnamed || extension.starts_with("json")) && transcript::is_export(start))
+    {
         Format::Transcript
     } else {
         Format::Text(
@@ -120,8 +122,8 @@ pub fn convert(bytes: Vec<u8>, clues: &Clues) -> Result<Document, Unreadable> {
         }
         Format::Notebook => notebook::read(&decode(bytes, None))?,
         Format::Transcript => {
-            let turns = transcript::turns(&decode(bytes, None));
-            let opening = turns.first().and_then(|turn| turn.text.split(['\n']).next());
+            let turns = transcript::said(&decode(bytes, None));
+            let opening = turns.first().and_then(|(_, text)| text.split(['\n']).next());
             let title = opening.map(|line| {
                 // Cutting first could leave the half of a secret that is no longer recognised.
                 let line = crate::secrets::redact(line).text;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::conversations::Transcript;
 use crate::harness::{Ran, World, put, snapshot};
 
 pub struct Operation {
@@ -36,6 +37,7 @@ pub const OPERATIONS: &[Operation] = &[
     operation("reset", "obsidian", notes, &["reset", "--yes"]),
     operation("undo", "obsidian", moved, &["undo"]),
     operation("import", "obsidian", backed_up, &["import", "--replace"]),
+    operation("backfill", "obsidian", past_session, &["backfill", "--yes"]),
     operation("lint --fix", "obsidian", mislinked, &["lint", "--fix"]),
     operation("ingest", "wiki", source, &["ingest", "Returns", "30 days.", "Refund", "Stripe", "policy", "--source", "returns.md"]),
     operation("compile", "wiki", ingested, &["compile", "Refund", "--body", "Money goes back to the card that paid.", "--confidence", "medium"]),
@@ -71,6 +73,12 @@ fn backed_up(world: &World) {
     fs::remove_dir_all(world.folder.join("img")).unwrap();
     world.json(&["rm", "Queue"]);
     world.write("Start.md", "Edited since.\n");
+}
+
+fn past_session(world: &World) {
+    notes(world);
+    let mut session = Transcript::new(world, "past", "2027-02-01");
+    session.user("Look at the refund webhook").agent("The key was rotated.");
 }
 
 fn mislinked(world: &World) {

@@ -79,6 +79,7 @@ fn claude_code_has_a_memory_after_install() {
     ingest_leaves_linked_pages_unasked(&client);
     a_search_works_over_mcp(&client);
     a_reset_needs_approval(&client);
+    the_conversation_is_kept_and_a_backfill_needs_approval(&client);
     assert_eq!(client.world.failures(), "");
 }
 
@@ -143,4 +144,20 @@ fn a_reset_needs_approval(client: &Client) {
     let (_, denied) = client.converse("hello", &[bash("agent-notes memory reset --yes")]);
     assert!(denied.len() == 1 && denied[0].contains("reset"));
     assert_eq!(client.world.titles(), before);
+}
+
+fn the_conversation_is_kept_and_a_backfill_needs_approval(client: &Client) {
+    let world = &client.world;
+    world.set_up("hooks.conversation", "true");
+    let calls = ["agent-notes memory show okapi", "agent-notes memory backfill --yes"].map(bash);
+    let (_, denied) = client.converse("Find the okapi. <private>Zorblat</private>", &calls);
+    assert!(denied.len() == 1 && denied[0].contains("backfill"), "{denied:?}");
+    let kept = column(&world.json(&["list", "--type", "conversation"])["notes"], "path");
+    let [text] = &kept.iter().map(|path| world.read(path)).collect::<Vec<_>>()[..] else {
+        panic!("{kept:?}")
+    };
+    assert!(text.contains("Find the okapi.\n") && text.contains("no note called"), "{text}");
+    assert!(!text.contains("Zorblat") && !text.contains("Memory brief"), "{text}");
+    assert_eq!(text.matches("\n## Turn").count(), 2, "{text}");
+    assert!(!text.contains("backfill"), "a command that never ran did not fail: {text}");
 }

@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 use crate::harness::{World, put};
 
 /// A git repository, without the upkeep that would run behind a test's back.
-fn project(mode: &str) -> World {
+pub fn project(mode: &str) -> World {
     let world = World::new(mode);
     world.git_init();
     world.set_up("hooks.upkeep", "false");
@@ -28,7 +28,7 @@ fn project(mode: &str) -> World {
 }
 
 impl World {
-    fn set_up(&self, key: &str, value: &str) {
+    pub fn set_up(&self, key: &str, value: &str) {
         self.run(&["config", "set", key, value]).ok();
     }
 
@@ -40,7 +40,7 @@ impl World {
 
     /// The reply of `hook ARGUMENTS`, or null if it printed nothing.
     #[track_caller]
-    fn hook(&self, arguments: &str, fields: Value) -> Value {
+    pub fn hook(&self, arguments: &str, fields: Value) -> Value {
         let arguments: Vec<&str> = ["hook"].into_iter().chain(arguments.split(' ')).collect();
         let ran = self.pipe(&arguments, self.payload(fields)).ok();
         assert_eq!(ran.err, "");
@@ -48,12 +48,12 @@ impl World {
     }
 
     #[track_caller]
-    fn say(&self, prompt: &str) -> Value {
+    pub fn say(&self, prompt: &str) -> Value {
         self.hook("prompt", json!({"prompt": prompt}))
     }
 
     #[track_caller]
-    fn edit_file(&self, file: &str) -> Value {
+    pub fn edit_file(&self, file: &str) -> Value {
         let input = json!({"file_path": self.cwd.join(file)});
         self.hook("tool", json!({"tool_name": "Edit", "tool_input": input}))
     }
@@ -68,25 +68,25 @@ impl World {
         path
     }
 
-    fn state_folder(&self) -> PathBuf {
+    pub fn state_folder(&self) -> PathBuf {
         let base =
             if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/state" };
         self.home.join(base).join("agent-notes")
     }
 
-    fn failures(&self) -> String {
+    pub fn failures(&self) -> String {
         std::fs::read_to_string(self.state_folder().join("hooks/failures.log")).unwrap_or_default()
     }
 }
 
 /// What a reply gives the model.
-fn context(reply: &Value) -> &str {
+pub fn context(reply: &Value) -> &str {
     reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
 }
 
 /// Waits for work in the background.
 #[track_caller]
-fn eventually(holds: impl Fn() -> bool) {
+pub fn eventually(holds: impl Fn() -> bool) {
     let started = Instant::now();
     while !holds() {
         assert!(started.elapsed() < Duration::from_secs(60), "the background work did not happen");
