@@ -7,6 +7,7 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 
 use super::backup::{Imported, MANIFEST};
+use super::decision_record;
 use crate::config::{
     Catalog, Context, Filing, Flags, GLOBAL, Mode, RECORD, Storage, is_project_folder,
 };
@@ -63,11 +64,7 @@ pub fn import_folder(context: &Context, from: &Path, replace: bool) -> Result<Do
         )
         .with_hint("`agent-notes memory ingest` reads other kinds of file"));
     }
-    let name = match from.file_name().map(|name| name.to_string_lossy()).unwrap_or_default() {
-        name if name == "memory" && from.join("MEMORY.md").exists() => "claude-code".to_owned(),
-        name if check_name(&name).is_ok() => name.into_owned(),
-        name => slug(&name),
-    };
+    let name = imported_name(from);
     // A symlink could lead anywhere.
     let real = file::real_path(from);
     let files =
@@ -77,8 +74,51 @@ pub fn import_folder(context: &Context, from: &Path, replace: bool) -> Result<Do
         let home = draft.context.scope.layout.base.join(&format!("Imported/{name}"));
         let places: Vec<(&VaultPath, VaultPathBuf)> =
             files.iter().map(|file| (*file, home.join(source.scope.short(file)))).collect();
-        Ok(Imported { from: from.to_owned(), ..plant(draft, &source, &places, replace)? })
+        let planting = Planting { replace, reads_decisions: true };
+        Ok(Imported { from: from.to_owned(), ..plant(draft, &source, &places, planting)? })
     })
+}
+
+/// Copies one markdown file to where importing its folder would put it. Its links stay as they are.
+pub fn import_file(context: &Context, from: &Path, replace: bool) -> Result<Done<Imported>> {
+    let name = from.file_name().and_then(|name| name.to_str()).filter(|it| path::is_markdown(it));
+    let Some(name) = name.map(|name| name.trim_start_matches('.')) else {
+        return Err(Error::usage(format!("{} is not markdown", from.display()))
+            .with_hint("`agent-notes memory ingest` reads other kinds of file"));
+    };
+    if file::real_path(from).starts_with(file::real_path(&context.scope.folder)) {
+        let message = format!("{} is in {} already", from.display(), context.scope.describe());
+        return Err(Error::usage(message).with_hint("`agent-notes memory mv` moves a note"));
+    }
+    let bytes = file::read(from)?.unwrap_or_default();
+    let (text, encoding) = decode(&bytes);
+    let record = decision_record::with_properties(name, &text);
+    let bytes =
+        record.and_then(|text| encoding.encode(&text, &bytes)).unwrap_or_else(|| bytes.clone());
+    if let Some(excess) = crate::note::excess(&bytes) {
+        return Err(Error::usage(format!("{} is {excess}", from.display()))
+            .with_hint("a text of that size is a source: use `memory ingest`"));
+    }
+    let folder = imported_name(from.parent().unwrap_or(from));
+    transact(context, Some(&format!("import {name}")), |draft| {
+        let place = draft.context.scope.layout.base.join(&format!("Imported/{folder}/{name}"));
+        if !draft.exists(&place) {
+            write::relink::protect(draft, &[&place])?;
+        }
+        let mut report =
+            Imported { from: from.to_owned(), replaced: replace, ..Imported::default() };
+        put(draft, &place, Content::Bytes(bytes.clone()), &mut report)?;
+        Ok(report)
+    })
+}
+
+/// The name, below `Imported/`, of the copy of a folder.
+fn imported_name(folder: &Path) -> String {
+    match folder.file_name().map(|name| name.to_string_lossy()).unwrap_or_default() {
+        name if name == "memory" && folder.join("MEMORY.md").exists() => "claude-code".to_owned(),
+        name if check_name(&name).is_ok() => name.into_owned(),
+        name => slug(&name),
+    }
 }
 
 /// Copies every project of `old` into the layout of `mode` at `root`, and returns the number of files.
@@ -156,7 +196,7 @@ pub fn copy_vault(env: &Env, old: &Storage, mode: Mode, root: &Path) -> Result<u
                 draft.place_file(&place, Content::File(record), Role::Derived)?;
             }
         }
-        plant(draft, &source, &places, false)
+        plant(draft, &source, &places, Planting { replace: false, reads_decisions: false })
     })?;
     for kept in &planted.report.differing {
         env.warn(format!(
@@ -211,12 +251,19 @@ fn origin<'a>(source: &Vault, before: &Context, file: &'a VaultPath) -> Option<(
     }
 }
 
+struct Planting {
+    /// Whether a copy takes the place of a file that differs.
+    replace: bool,
+    /// Whether decision records gain properties. A vault that only changes its mode stays as it is.
+    reads_decisions: bool,
+}
+
 /// Drafts a copy of each file of `source` at its place, with its links leading to the copies.
 fn plant(
     draft: &mut Draft,
     source: &Vault,
     places: &[(&VaultPath, VaultPathBuf)],
-    replace: bool,
+    planting: Planting,
 ) -> Result<Imported> {
     let mut whole = Vault::open_whole(draft.context)?;
     places.iter().for_each(|(_, place)| whole.expect(place));
@@ -241,37 +288,48 @@ fn plant(
     let arriving: Vec<&VaultPath> = arriving.collect();
     crate::write::relink::protect(draft, &arriving)?;
 
-    let mut report = Imported { replaced: replace, ..Imported::default() };
+    let mut report = Imported { replaced: planting.replace, ..Imported::default() };
     for (old_path, new_path) in places {
-        let (content, new) =
-            if source.note(old_path).is_some() || path::has_extension(old_path, "canvas") {
-                let bytes = source.bytes(old_path)?;
-                let (text, encoding) = decode(&bytes);
-                let repair = Repair {
-                    before: source.resolver(),
-                    after: whole.resolver(),
-                    destinations: &destinations,
-                    old_path,
-                    new_path,
-                };
-                let mended = encoding
-                    .encode(&repair.file(&Note::parse(&text)), &bytes)
-                    .unwrap_or_else(|| bytes.clone());
-                let hash = store::hash(&mended);
-                (Content::Bytes(mended), Some(hash))
-            } else {
-                (Content::File(source.absolute(old_path)), file::hash(&source.absolute(old_path))?)
+        let content = if source.note(old_path).is_some() || path::has_extension(old_path, "canvas")
+        {
+            let bytes = source.bytes(old_path)?;
+            let (text, encoding) = decode(&bytes);
+            let repair = Repair {
+                before: source.resolver(),
+                after: whole.resolver(),
+                destinations: &destinations,
+                old_path,
+                new_path,
             };
-        let place = draft.vault.absolute(new_path);
-        let old = file::hash(&place)?;
-        if old == new {
-            report.unchanged += 1;
-            continue;
-        }
-        if old.is_none() { &mut report.imported } else { &mut report.differing }.push(place);
-        if old.is_none() || replace {
-            draft.push(Change::Write { path: new_path.clone(), old, content, role: Role::Note })?;
-        }
+            let mended = repair.file(&Note::parse(&text));
+            let record = planting
+                .reads_decisions
+                .then(|| decision_record::with_properties(new_path, &mended));
+            let copy = encoding.encode(&record.flatten().unwrap_or(mended), &bytes);
+            Content::Bytes(copy.unwrap_or_else(|| bytes.clone()))
+        } else {
+            Content::File(source.absolute(old_path))
+        };
+        put(draft, new_path, content, &mut report)?;
     }
     Ok(report)
+}
+
+/// Drafts one copy, unless a file that must be kept is in its place, and counts it in `report`.
+fn put(draft: &mut Draft, path: &VaultPath, content: Content, report: &mut Imported) -> Result<()> {
+    let new = match &content {
+        Content::Bytes(bytes) => Some(store::hash(bytes)),
+        Content::File(source) => file::hash(source)?,
+    };
+    let place = draft.vault.absolute(path);
+    let old = file::hash(&place)?;
+    if old == new {
+        report.unchanged += 1;
+        return Ok(());
+    }
+    if old.is_none() { &mut report.imported } else { &mut report.differing }.push(place);
+    if old.is_none() || report.replaced {
+        draft.push(Change::Write { path: path.to_owned(), old, content, role: Role::Note })?;
+    }
+    Ok(())
 }

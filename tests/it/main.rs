@@ -6,6 +6,7 @@ mod backup;
 mod cache;
 mod continuity;
 mod conversations;
+mod decision_records;
 mod doctor;
 mod edit;
 mod faults;

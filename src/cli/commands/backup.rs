@@ -27,17 +27,21 @@ impl Export {
     }
 }
 
-/// Copy a backup, or any folder of markdown, into this project
+/// Copy a backup, or any markdown file or folder, into this project
 #[derive(clap::Args)]
-#[command(after_help = "A note that differs from the one being imported is kept, and named.
+#[command(
+    after_help = "A note that differs from the one being imported is kept, and named. A decision
+record (ADR) becomes a decision, with its status and its outcome.
 
 Examples:
   agent-notes memory import
   agent-notes memory import ~/.claude/projects/-home-me-shop/memory
-  agent-notes memory import /mnt/backups/shop --replace")]
+  agent-notes memory import docs/adr
+  agent-notes memory import /mnt/backups/shop --replace"
+)]
 pub struct Import {
     /// Where from [default: ~/.agent-notes/memory-backup/PROJECT]
-    #[arg(value_name = "DIR")]
+    #[arg(value_name = "PATH")]
     from: Option<PathBuf>,
     /// Take the imported version of a note that differs. `undo` reverses it
     #[arg(long)]
@@ -47,14 +51,12 @@ pub struct Import {
 impl Import {
     pub fn run(self, app: &App) -> Result<()> {
         let context = app.context()?;
-        let done = match self
-            .from
-            .as_deref()
-            .map(|from| app.env.absolute(from))
-            .filter(|from| transplant::is_foreign(from))
-        {
-            Some(from) => transplant::import_folder(&context, &from, self.replace)?,
-            None => backup::import(&context, self.from.as_deref(), self.replace)?,
+        let done = match self.from.as_deref().map(|from| app.env.absolute(from)) {
+            Some(from) if from.is_file() => transplant::import_file(&context, &from, self.replace)?,
+            Some(from) if transplant::is_foreign(&from) => {
+                transplant::import_folder(&context, &from, self.replace)?
+            }
+            _ => backup::import(&context, self.from.as_deref(), self.replace)?,
         };
         app.out.done(&done, |report| {
             let mut text = format!(
