@@ -270,8 +270,8 @@ impl Catalog {
     }
 
     pub fn of(head: &[u8]) -> Option<Self> {
-        let text = String::from_utf8_lossy(&head[..head.len().min(512)]);
-        let mut lines = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.is_empty());
+        let text = crate::text::decode(&head[..head.len().min(512)]).0;
+        let mut lines = text.lines().filter(|line| !line.is_empty());
         match (lines.next()?, lines.next().unwrap_or("")) {
             _ if text.lines().any(|line| line.starts_with("<!-- agent-notes: catalog")) => {
                 Some(Self::Ours)

@@ -50,6 +50,26 @@ impl<'a> Note<'a> {
         entries.iter().map(|entry| entry.replace("\r\n", "\n").trim().to_owned()).collect()
     }
 
+    /// The text below the title, with LF line ends, and apart from it the items of our lists of links.
+    /// A list that holds other text too stays where it is.
+    pub fn text_and_items(&self) -> (String, Vec<&'a str>) {
+        let (mut text, mut all, mut done) = (String::new(), Vec::new(), self.text_start());
+        for (name, list) in self.lists() {
+            let mut starts = self.markup.headings.iter().map(|heading| heading.span.start);
+            let next = starts.find(|start| *start >= list.end).unwrap_or(self.text.len());
+            let items = self.items_of([(name, list.clone())].into_iter());
+            if items.iter().all(|item| is_bullet(item))
+                && self.text[list.end..next].trim().is_empty()
+            {
+                text.push_str(&self.text[done..list.start]);
+                all.extend(items);
+                done = list.end;
+            }
+        }
+        text.push_str(&self.text[done..]);
+        (text.replace("\r\n", "\n").trim_start_matches('\n').trim_end().to_owned(), all)
+    }
+
     /// What [`Self::entries`] leaves out of our lists of links: each item with what is indented
     /// below it, and each run of other text between them.
     pub fn listed(&self) -> Vec<&'a str> {

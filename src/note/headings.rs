@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Heading, Note, Splice};
-use crate::text::{line_start, same_name};
+use crate::text::{line_ends, line_start, same_name};
 
 impl<'a> Note<'a> {
     /// Adds a block at the very end, outside any fence that was left open.
@@ -109,7 +109,7 @@ pub(super) fn gap(text: &str) -> &'static str {
 
 /// A block without blank lines around it, that cannot swallow what is written after it.
 pub fn closed(block: &str) -> String {
-    let block = block.replace("\r\n", "\n");
+    let block = line_ends::unix(block);
     let block = block.trim_start_matches('\n').trim_end();
     closer(block).map_or_else(|| block.to_owned(), |mark| format!("{block}\n{mark}"))
 }

@@ -16,6 +16,17 @@ pub enum Form {
     Angled,
 }
 
+impl Form {
+    /// A target or an anchor, as a link of this form holds it.
+    pub fn escape(self, text: &str, non_ascii_too: bool) -> String {
+        match self {
+            Self::Wiki => text.to_owned(),
+            Self::Angled => escape_url(text, "%<>#", false),
+            Self::Markdown => escape_url(text, "%<># ()&", non_ascii_too),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Link {
     /// The file, decoded. Empty for a link within the note.
@@ -121,22 +132,37 @@ impl Link {
         label: Option<&str>,
         in_table: bool,
     ) -> Splice {
+        self.rewrite(text, target, None, label, in_table)
+    }
+
+    /// Like [`Self::retarget`]. With `anchor`, that takes the place of the link's own.
+    pub fn rewrite(
+        &self,
+        text: &str,
+        target: &str,
+        anchor: Option<&str>,
+        label: Option<&str>,
+        in_table: bool,
+    ) -> Splice {
         let (source, whole) = match &self.property {
             Some(value) => (value.as_str(), 0..value.len()),
             None => (text, self.span.clone()),
         };
         let was_encoded = source[self.target_span.clone()].contains("%C3");
-        let target = match self.form {
-            Form::Wiki => target.to_owned(),
-            Form::Angled => escape_url(target, "%<>#", false),
-            Form::Markdown => escape_url(target, "%<># ()&", was_encoded),
-        };
+        let mut target = self.form.escape(target, was_encoded);
+        let mut replaced = self.target_span.clone();
+        if let Some(anchor) = anchor {
+            for part in anchor.split('#') {
+                target.extend(["#", &self.form.escape(part, was_encoded)]);
+            }
+            replaced.end += self.anchor_length(&source[replaced.end..whole.end]);
+        }
         // A label may hold an image, whose own link must stay free to change.
         if self.form != Form::Wiki && self.property.is_none() {
-            return Splice::new(self.target_span.clone(), target);
+            return Splice::new(replaced, target);
         }
-        let before = &source[whole.start..self.target_span.start];
-        let mut new = [before, &target, &source[self.target_span.end..whole.end]].concat();
+        let before = &source[whole.start..replaced.start];
+        let mut new = [before, &target, &source[replaced.end..whole.end]].concat();
         if let (Some(label), false, false, Some(end)) =
             (label, self.labelled, self.embed, new.rfind("]]"))
         {
@@ -153,6 +179,24 @@ impl Link {
             None => new,
         };
         Splice::new(self.span.clone(), new)
+    }
+
+    /// How much of `rest`, the link from the end of its target on, is the anchor with its `#`.
+    fn anchor_length(&self, rest: &str) -> usize {
+        let end = match self.form {
+            Form::Wiki => rest.find("\\|").or(rest.find('|')).or(rest.rfind("]]")),
+            Form::Angled => rest.find('>'),
+            Form::Markdown => rest.find(char::is_whitespace).or(rest.rfind(')')),
+        };
+        end.unwrap_or(0)
+    }
+
+    /// Whether `line` is an item of a list that holds one link and says nothing else.
+    pub fn is_whole_item(line: &str) -> bool {
+        let line = line.trim_end();
+        crate::text::is_bullet(line)
+            && line[2..].starts_with('[')
+            && matches!(&super::Note::parse(line).markup.taken[..], [link] if *link == (2..line.len()))
     }
 }
 

@@ -18,6 +18,8 @@ mod signature;
 mod spans;
 pub mod standing;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod turn;
 
 use std::ops::Range;
@@ -104,8 +106,8 @@ impl<'a> Note<'a> {
         for splice in splices {
             if splice.range.start >= done {
                 text.push_str(&self.text[done..splice.range.start]);
-                let new = splice.text.replace("\r\n", "\n");
-                text.push_str(&if crlf { new.replace('\n', "\r\n") } else { new });
+                let new = crate::text::line_ends::unix(&splice.text);
+                text.push_str(&if crlf { new.replace('\n', "\r\n").into() } else { new });
                 done = splice.range.end;
             }
         }

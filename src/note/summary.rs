@@ -135,13 +135,6 @@ impl Note<'_> {
 
     fn problems(&self) -> Vec<Problem> {
         let mut problems: Vec<Problem> = self.front.broken.iter().cloned().collect();
-        if self.text.starts_with("---\r") && !self.text.starts_with("---\r\n") {
-            let (message, help) = (
-                "the lines end in CR alone, so the frontmatter is not read".into(),
-                "save the note with LF or CRLF line ends".into(),
-            );
-            problems.push(Problem { line: 1, message, help });
-        }
         let mut lines = Lines::new(self.text);
         for (at, (key, value)) in self.front.properties.0.iter().enumerate() {
             let source = self.property_source(at);

@@ -6,6 +6,8 @@ use std::collections::HashMap;
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde::{Deserialize, Serialize};
 
+use super::line_ends;
+
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,8 +27,15 @@ pub enum Encoding {
     },
 }
 
-/// The text, without its byte order mark and with its own line ends.
+/// The text, without its byte order mark. A CR alone is read as LF, so that every line ends in LF
+/// or CRLF and no other code has to know of a third kind. [`Encoding::encode`] puts it back.
 pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Encoding) {
+    let (text, encoding) = characters(bytes);
+    (line_ends::without_lone_cr(text), encoding)
+}
+
+/// Like [`decode`], with every line end as it is.
+pub fn characters(bytes: &[u8]) -> (Cow<'_, str>, Encoding) {
     if let Some((big_endian, bom)) = utf16_form(bytes) {
         let decoder = if big_endian { UTF_16BE } else { UTF_16LE };
         let text = decoder.decode_without_bom_handling(&bytes[if bom { 2 } else { 0 }..]).0;
@@ -70,6 +79,16 @@ fn decode_mixed(bytes: &[u8]) -> String {
 impl Encoding {
     /// Encodes an edit of `original`. `None` if that cannot be done without loss.
     pub fn encode(self, text: &str, original: &[u8]) -> Option<Vec<u8>> {
+        let before = characters(original).0;
+        if line_ends::has_lone_cr(&before) {
+            self.encode_characters(&line_ends::like(text, &before), original)
+        } else {
+            self.encode_characters(text, original)
+        }
+    }
+
+    /// Like [`Self::encode`], with every line end as it is.
+    pub fn encode_characters(self, text: &str, original: &[u8]) -> Option<Vec<u8>> {
         let mark = |bom| if bom { UTF8_BOM } else { &[] };
         match self {
             Self::Utf8 { bom } => Some([mark(bom), text.as_bytes()].concat()),
@@ -83,7 +102,7 @@ impl Encoding {
                         .collect()
                 };
                 // Half a character in the original would not survive.
-                (encode(&decode(original).0) == original).then(|| encode(text))
+                (encode(&characters(original).0) == original).then(|| encode(text))
             }
             Self::Latin1 => {
                 let (bytes, _, lossy) = WINDOWS_1252.encode(text);
@@ -108,7 +127,7 @@ impl Encoding {
                     bytes
                 };
                 // A word that the file spells both ways would come back in only one.
-                (encode(&decode(original).0) == original).then(|| encode(text))
+                (encode(&characters(original).0) == original).then(|| encode(text))
             }
         }
     }

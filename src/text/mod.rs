@@ -5,6 +5,7 @@ mod common;
 pub mod date;
 mod encoding;
 mod json;
+pub mod line_ends;
 mod lines;
 mod name;
 pub mod path;
@@ -12,14 +13,16 @@ pub mod plural;
 pub mod private;
 mod sentences;
 mod spelling;
+#[cfg(test)]
+pub mod tests;
 pub mod words;
 
 use std::borrow::Cow;
 
 pub use common::{is_common_word, is_stop_word};
-pub use encoding::{Encoding, decode};
+pub use encoding::{Encoding, characters, decode};
 pub use json::json;
-pub use lines::{fence, is_bullet, is_heading, line_start};
+pub use lines::{fence, has_lines_of, is_bullet, is_heading, is_in_field, line_start};
 pub use name::{check_name, slug};
 pub use sentences::sentences;
 pub use spelling::{Speller, closest};

@@ -8,7 +8,7 @@ use super::redact;
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Heading, Lines, Note, Splice};
-use crate::text::{closest, same_name};
+use crate::text::{closest, line_ends, same_name};
 use crate::vault_path::VaultPath;
 
 /// The text of `old`, the note at `path`, with `typed` as its body or as the section asked for.
@@ -20,11 +20,11 @@ pub fn replaced(
     heading: Option<&str>,
     keep_secrets: bool,
 ) -> Result<String> {
-    let typed = typed.trim_start_matches('\u{feff}');
+    let typed = line_ends::unix(typed.trim_start_matches('\u{feff}'));
     let typed = if keep_secrets {
-        typed.to_owned()
+        typed.into_owned()
     } else {
-        without_new_secrets(draft.context, old, typed)
+        without_new_secrets(draft.context, old, &typed)
     };
     let text = draft.link_new_titles(path, &typed, old);
     let new = Note::parse(&text);

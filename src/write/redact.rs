@@ -5,15 +5,16 @@ use std::borrow::Cow;
 use crate::config::Context;
 use crate::error::{Error, Result};
 use crate::secrets::Redacted;
-use crate::text::count;
 use crate::text::private::public_after;
+use crate::text::{count, line_ends};
 
 /// A new text without credentials, and without what is marked `<private>`.
 pub fn storable(context: &Context, text: &str, keep_secrets: bool) -> Result<String> {
+    let text = line_ends::unix(text);
     if keep_secrets {
-        return Ok(text.to_owned());
+        return Ok(text.into_owned());
     }
-    Ok(redacted(context, &without_private(context, text)?, false))
+    Ok(redacted(context, &without_private(context, &text)?, false))
 }
 
 /// Says so if it leaves anything out. Where a tag has no partner, storing the rest could leak
@@ -31,12 +32,13 @@ pub fn without_private<'a>(context: &Context, text: &'a str) -> Result<Cow<'a, s
     Ok(public.text)
 }
 
-/// `text` without credentials. Says so if there were any.
+/// What the user typed, with LF line ends and without credentials. Says so if there were any.
 pub fn redacted(context: &Context, text: &str, keep_secrets: bool) -> String {
+    let text = line_ends::unix(text);
     if keep_secrets {
-        return text.to_owned();
+        return text.into_owned();
     }
-    told(context, text).text.into_owned()
+    told(context, &text).text.into_owned()
 }
 
 /// The same, whatever the flags say.

@@ -195,7 +195,7 @@ fn clean(mut text: String) -> String {
     let unwanted = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t');
     // Without an early exit the compiler checks many bytes at a time.
     if text.bytes().fold(false, |found, byte| found | unwanted(byte)) {
-        text = text.replace("\r\n", "\n").replace('\r', "\n");
+        text = text::line_ends::unix(&text).into_owned();
         text.retain(|c| !u8::try_from(c).is_ok_and(unwanted));
     }
     if !text.ends_with('\n') {
