@@ -30,7 +30,7 @@ pub fn run(context: &Context, obsidian_settings: bool) -> Result<Done<Report>> {
     let sets_up = obsidian_settings || (is_vault && obsidian_setup::is_new_vault(&scope.root));
     let obsidian_root = scope.absolute(&scope.link_root);
 
-    let done = transact(&context, None, |draft| {
+    let done = transact(&context, Some("init"), |draft| {
         let layout = &draft.context.scope.layout;
         layout.first_folders().iter().for_each(|folder| draft.make_folder(folder));
         if let Some(log) = layout.log().filter(|log| !draft.exists(log)) {

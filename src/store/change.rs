@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::vault_path::VaultPathBuf;
+use crate::text::{decode, has_lines_of};
+use crate::vault_path::{VaultPath, VaultPathBuf};
 
 #[derive(Clone, Debug)]
 pub enum Content {
@@ -59,6 +60,16 @@ impl fmt::Display for Change {
     }
 }
 
+/// A file in the vault's own hidden folder. It is written with a change set or not at all, and
+/// is neither shown nor undone.
+#[derive(Clone, Debug)]
+pub enum Aside {
+    /// A copy in the trash of what `path` held.
+    Trash { path: VaultPathBuf, bytes: Vec<u8> },
+    /// One of our own records, which [`Store::record`](super::Store::record) finds again.
+    Record { name: String, bytes: Vec<u8> },
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct ChangeSet {
     /// Applied in order.
@@ -67,11 +78,23 @@ pub struct ChangeSet {
     pub folders: Vec<VaultPathBuf>,
     /// Folders to remove if they end up empty, the outermost first.
     pub spare_folders: Vec<VaultPathBuf>,
+    pub asides: Vec<Aside>,
 }
 
 impl ChangeSet {
+    /// Whether nothing changes that the user sees.
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty() && self.folders.is_empty()
+    }
+
+    /// Keeps `old` in the trash if `new`, which takes its place at `path`, lacks one of its lines.
+    /// Returns whether it does.
+    pub fn keep_lost_text(&mut self, path: &VaultPath, old: &[u8], new: &[u8]) -> bool {
+        let is_lost = !has_lines_of(&decode(new).0, &decode(old).0);
+        if is_lost {
+            self.asides.push(Aside::Trash { path: path.to_owned(), bytes: old.to_vec() });
+        }
+        is_lost
     }
 }
 

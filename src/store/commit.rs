@@ -17,7 +17,8 @@ use rayon::prelude::*;
 use super::change::Step;
 use super::pending::{Pending, Steps};
 use super::place::{entry, inside, own};
-use super::{Change, ChangeSet, Content, Lock, PRIVATE, Receipt, Role, file};
+use super::replaced::Replaced;
+use super::{Aside, Change, ChangeSet, Content, Lock, PRIVATE, Receipt, Role, file};
 use crate::config::Scope;
 use crate::env::Env;
 use crate::error::{At, Error, ErrorKind, Result};
@@ -45,6 +46,11 @@ impl Store {
         scope.root.join(PRIVATE).join("trash")
     }
 
+    /// Where an [`Aside::Record`] of this name lies.
+    pub fn record(scope: &Scope, name: &str) -> PathBuf {
+        scope.root.join(PRIVATE).join(name)
+    }
+
     /// Takes the lock, and finishes or rolls back what a killed process left half done.
     pub fn lock(env: &Env, scope: &Scope, patience: Duration) -> Result<Self> {
         let top = file::real_path(&scope.top);
@@ -57,10 +63,11 @@ impl Store {
                 .and_then(|mut file| file.write_all(b"*\n"))
                 .at("write", &ignore)?;
         }
-        let machine = super::hash(platform::machine_name().as_bytes());
-        let folder = private(&format!("pending-{:08x}", machine >> 32))?;
+        let machine = super::hash(platform::machine_name().as_bytes()) >> 32;
+        let folder = private(&format!("pending-{machine:08x}"))?;
+        let replaced = Replaced { folder: private(&format!("replaced-{machine:08x}"))? };
         let root = path::within(&top, &real_root).unwrap_or_default();
-        let pending = Pending { root: real_root, folder };
+        let pending = Pending { root: real_root, folder, replaced };
         pending.recover(env)?;
         Ok(Self { top, root, pending, _lock: lock })
     }
@@ -114,13 +121,16 @@ impl Store {
             }),
         };
         let tick = env.ticker("writing", set.changes.len());
-        let steps: Vec<Step> = set
+        let mut steps: Vec<Step> = set
             .changes
             .par_iter()
             .enumerate()
             .map(stage)
             .inspect(|_| tick())
             .collect::<Result<_>>()?;
+        let asides = set.asides.par_iter().enumerate();
+        let asides = asides.map(|(at, aside)| self.stage_aside(steps.len() + at, aside, &trash));
+        steps.extend(asides.collect::<Result<Vec<Step>>>()?);
 
         let mut folders = BTreeSet::new();
         let homes = steps.iter().map(|step| match step {
@@ -145,6 +155,20 @@ impl Store {
         };
         self.pending.begin(&plan)?;
         Ok(plan)
+    }
+
+    fn stage_aside(&self, index: usize, aside: &Aside, trash: &str) -> Result<Step> {
+        let (path, bytes, like) = match aside {
+            Aside::Trash { path, bytes } => {
+                (path::join(trash, path), bytes, fs::metadata(path.on_disk(&self.top)).ok())
+            }
+            Aside::Record { name, bytes } => {
+                (path::join(&self.root, &path::join(PRIVATE, name)), bytes, None)
+            }
+        };
+        let target = own(&self.top, &path)?;
+        let new = self.fill_slot(index, &Content::Bytes(bytes.clone()), like.as_ref(), &target)?;
+        Ok(Step::Write { path, old: file::hash(&target)?, new, role: Role::Derived })
     }
 
     fn fill_slot(

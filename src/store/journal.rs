@@ -1,18 +1,17 @@
 //! The undo history of one project, outside the vault: a folder for each operation, with its
 //! steps and the old content of the files that it replaced.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::SystemTime;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::change::Step;
-use super::{Change, ChangeSet, Content, Role, file};
+use super::{Role, file};
 use crate::config::{Context, Scope};
 use crate::env::Env;
-use crate::error::{Error, ErrorKind, Result};
-use crate::text::decode;
-use crate::vault_path::VaultPath;
 
 /// The bounds hold for the user's operations and for the hooks' apart, so that the hooks never
 /// push the user's out.
@@ -22,12 +21,13 @@ const MAX_BYTES: u64 = 64 << 20;
 const RECORD: &str = "operation.json";
 /// Ends the name of the folder of an operation that a hook made.
 const AUTOMATIC: &str = "-auto";
+const DAMAGED: &str = "a command whose record is damaged";
 
 pub struct Journal {
     folder: PathBuf,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Operation {
     pub id: u64,
     pub seconds: i64,
@@ -35,17 +35,66 @@ pub struct Operation {
     pub label: String,
     /// Whether a hook made it.
     pub automatic: bool,
+    #[serde(default)]
+    pub cause: Cause,
+    /// The id of the command that it undid. The two together are as if neither had run.
+    #[serde(default)]
+    pub(super) cancels: Option<u64>,
+    /// Stands for the repository or directory in which the command ran.
+    #[serde(default)]
+    directory: String,
     /// The folders that it made.
-    folders: Vec<String>,
+    pub(super) folders: Vec<String>,
     /// What its paths start from.
-    top: PathBuf,
-    steps: Vec<Step>,
+    pub(super) top: PathBuf,
+    pub(super) steps: Vec<Step>,
+}
+
+/// Whose change an operation is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cause {
+    /// The user's own, or a hook's.
+    #[default]
+    Command,
+    /// It reversed the operation of its label, and took that one's place in the history.
+    Undo,
+    Pull(Pull),
+}
+
+/// What is known of the changes that a `sync` brought in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pull {
+    pub authors: Vec<String>,
+    /// Whether that `sync` had something to push as well.
+    pub also_pushed: bool,
 }
 
 impl Operation {
     pub fn files(&self) -> usize {
         self.steps.iter().filter(|step| !is_derived(step)).count()
     }
+
+    /// The files that it wrote, moved or removed. A moved file has both of its names.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = BTreeSet::new();
+        for step in self.steps.iter().filter(|step| !is_derived(step)) {
+            match step {
+                Step::Write { path, .. } | Step::Remove { path, .. } => paths.extend([path]),
+                Step::Move { from, to } => paths.extend([from, to]),
+            }
+        }
+        paths.into_iter().map(|path| self.top.join(path)).collect()
+    }
+
+    /// Whether it was made in the repository or directory that `context` is in.
+    pub fn was_made_in(&self, context: &Context) -> bool {
+        self.directory == directory(context)
+    }
+}
+
+fn directory(context: &Context) -> String {
+    super::folder_key(context.scope.repository.as_ref().map_or(&context.env.cwd, |it| &it.main))
 }
 
 /// What a commit owes the journal. It is stored with the steps, so a kill cannot part the two.
@@ -62,14 +111,27 @@ pub struct Receipt {
 }
 
 impl Receipt {
-    /// For a commit that is the operation `label`, or that `undoes` one, or neither.
-    pub fn new(context: &Context, label: Option<&str>, undoes: Option<&Operation>) -> Self {
+    /// For a commit that is the operation `label`, or that `undoes` one, or neither. With `pull`,
+    /// the operation brings in other people's changes.
+    pub fn new(
+        context: &Context,
+        label: Option<&str>,
+        undoes: Option<&Operation>,
+        pull: Option<&Pull>,
+    ) -> Self {
         let (env, scope) = (&context.env, &context.scope);
-        let adds = label.map(|label| Operation {
-            id: Journal::of(env, scope).places().first().map_or(1, |newest| newest.id + 1),
+        let cause = match undoes {
+            Some(_) => Cause::Undo,
+            None => pull.cloned().map_or(Cause::Command, Cause::Pull),
+        };
+        let adds = label.or(undoes.map(|undone| undone.label.as_str())).map(|label| Operation {
+            id: Journal::of(env, scope).newest_id().saturating_add(1),
             seconds: env.now().as_second(),
             label: label.to_owned(),
             automatic: context.flags.automatic,
+            cause,
+            cancels: undoes.filter(|undone| undone.cause == Cause::Command).map(|undone| undone.id),
+            directory: directory(context),
             folders: Vec::new(),
             top: file::real_path(&scope.top),
             steps: Vec::new(),
@@ -122,7 +184,15 @@ impl Journal {
     ) -> io::Result<()> {
         let Operation { id, steps, .. } = operation;
         let places = self.places();
-        if steps.iter().all(is_derived) || places.iter().any(|known| known.id == *id) {
+        // There is nothing to reverse in a catalog. Its entry only keeps `undo` from taking the
+        // operation before it for the last one.
+        let is_idle = steps.iter().all(is_derived)
+            && match operation.cause {
+                Cause::Command => places.is_empty() || operation.automatic,
+                Cause::Pull(_) => true,
+                Cause::Undo => false,
+            };
+        if is_idle || places.iter().any(|known| known.id == *id) {
             return Ok(());
         }
         let mut bytes = 0;
@@ -152,87 +222,41 @@ impl Journal {
 
     /// The newest first.
     pub fn operations(&self) -> Vec<Operation> {
-        let read =
-            |place: OnDisk| serde_json::from_slice(&fs::read(place.folder.join(RECORD)).ok()?).ok();
-        self.places().into_iter().filter_map(read).collect()
+        self.operations_after(0)
     }
 
-    pub fn forget(&self, id: u64) {
+    pub(super) fn operations_after(&self, id: u64) -> Vec<Operation> {
+        let read = |place: OnDisk| {
+            let json = fs::read(place.folder.join(RECORD)).ok()?;
+            // A damaged record keeps its place, so that `undo` does not pass over it.
+            let damaged =
+                || Operation { id: place.id, label: DAMAGED.into(), ..Operation::default() };
+            let mut operation = serde_json::from_slice(&json).unwrap_or_else(|_| damaged());
+            // Release 3.0 told a pull by its label alone.
+            if operation.label == "sync" && operation.cause == Cause::Command {
+                operation.cause = Cause::Pull(Pull::default());
+            }
+            Some(operation)
+        };
+        self.places().into_iter().take_while(|place| place.id > id).filter_map(read).collect()
+    }
+
+    /// 0 if there is no operation.
+    pub fn newest_id(&self) -> u64 {
+        self.places().first().map_or(0, |newest| newest.id)
+    }
+
+    /// When `operation` was entered, by the clock of the file system.
+    pub fn entered(&self, operation: &Operation) -> Option<SystemTime> {
+        self.place(operation.id)?.join(RECORD).metadata().ok()?.modified().ok()
+    }
+
+    fn forget(&self, id: u64) {
         if let Some(place) = self.place(id) {
             // Without its record the operation is gone, whatever becomes of the rest.
             let _ = fs::remove_file(place.join(RECORD));
             let _ = fs::remove_dir_all(place);
         }
-    }
-
-    /// The changes that reverse `operation`, or the name of the file whose later edit they would discard.
-    pub fn inverse(&self, scope: &Scope, operation: &Operation) -> Result<ChangeSet> {
-        let refuse = |file: &Path, what: &str| {
-            Error::new(
-                ErrorKind::Changed,
-                format!("cannot undo `{}`: {} {what}", operation.label, file.display()),
-            )
-            .with_hint("nothing was changed; undo the later change first, or mend it by hand")
-        };
-        let rebased = |path: &str| {
-            let absolute = operation.top.join(path);
-            VaultPath::within(&file::real_path(&scope.top), &absolute)
-                .ok_or_else(|| refuse(&absolute, "is outside the vault"))
-        };
-        let place = self.place(operation.id).unwrap_or_default();
-        let mut changes = Vec::new();
-        let mut vacated = std::collections::HashSet::new();
-        for (index, step) in
-            operation.steps.iter().enumerate().rev().filter(|(_, step)| !is_derived(step))
-        {
-            match step {
-                Step::Write { path, old, new, role } => {
-                    let path = rebased(path)?;
-                    let (target, kept) = (scope.absolute(&path), place.join(index.to_string()));
-                    let now = file::hash(&target)?;
-                    let write = |content| Change::Write {
-                        path: path.clone(),
-                        old: now,
-                        content,
-                        role: Role::Note,
-                    };
-                    match role {
-                        _ if now == Some(*new) && old.is_none() => {
-                            vacated.insert(path.clone());
-                            changes.push(Change::Remove { path, old: now });
-                        }
-                        _ if now == Some(*new) && file::hash(&kept)? == *old => {
-                            changes.push(write(Content::File(kept)))
-                        }
-                        _ if now == Some(*new) => return Err(refuse(&kept, "is damaged")),
-                        Role::Ledger(entry) => {
-                            changes.extend(without(&target, entry)?.map(Content::Bytes).map(write))
-                        }
-                        _ if now.is_none() => {
-                            return Err(refuse(&target, "has been moved or removed since"));
-                        }
-                        _ => return Err(refuse(&target, "has been edited since")),
-                    }
-                }
-                Step::Move { from: origin, to } | Step::Remove { path: origin, trash: to, .. } => {
-                    let (from, to) = (rebased(to)?, rebased(origin)?);
-                    let (here, back) = (scope.absolute(&from), scope.absolute(&to));
-                    if here.symlink_metadata().is_err() {
-                        return Err(refuse(&here, "has been moved or removed since"));
-                    }
-                    if back.exists()
-                        && !vacated.contains(&to)
-                        && file::real_path(&back) != file::real_path(&here)
-                    {
-                        return Err(refuse(&back, "has been created since"));
-                    }
-                    changes.push(Change::Move { from, to });
-                }
-            }
-        }
-        let spare_folders =
-            operation.folders.iter().filter_map(|folder| rebased(folder).ok()).collect();
-        Ok(ChangeSet { changes, folders: Vec::new(), spare_folders })
     }
 
     /// The newest first.
@@ -254,7 +278,7 @@ impl Journal {
         places
     }
 
-    fn place(&self, id: u64) -> Option<PathBuf> {
+    pub(super) fn place(&self, id: u64) -> Option<PathBuf> {
         self.places().into_iter().find(|place| place.id == id).map(|place| place.folder)
     }
 }
@@ -267,19 +291,6 @@ struct OnDisk {
     folder: PathBuf,
 }
 
-fn is_derived(step: &Step) -> bool {
+pub(super) fn is_derived(step: &Step) -> bool {
     matches!(step, Step::Write { role: Role::Derived, .. })
-}
-
-/// The bytes of `ledger` without the lines of `entry`, if it still has them.
-fn without(ledger: &Path, entry: &str) -> Result<Option<Vec<u8>>> {
-    let Some(bytes) = file::read(ledger)?.filter(|_| !entry.is_empty()) else { return Ok(None) };
-    let (text, encoding) = decode(&bytes);
-    let lines = format!("{entry}\n");
-    let found = [lines.replace('\n', "\r\n"), lines]
-        .into_iter()
-        .find_map(|lines| Some((text.rfind(&lines)?, lines.len())));
-    Ok(found.and_then(|(at, length)| {
-        encoding.encode(&[&text[..at], &text[at + length..]].concat(), &bytes)
-    }))
 }

@@ -5,19 +5,23 @@ pub mod cache;
 mod change;
 mod commit;
 pub mod file;
+mod inverse;
 mod journal;
 mod lock;
 mod pending;
 mod place;
+mod replaced;
 mod state_file;
 pub mod tiers;
+mod trail;
 mod walk;
 
-pub use change::{Change, ChangeSet, Content, Role};
+pub use change::{Aside, Change, ChangeSet, Content, Role};
 pub use commit::Store;
-pub use journal::{Journal, Operation, Receipt};
+pub use journal::{Cause, Journal, Operation, Pull, Receipt};
 pub use lock::Lock;
 pub use state_file::StateFile;
+pub use trail::{EditRun, Trail};
 pub use walk::{Walk, Walked};
 
 /// Our own folder in the vault root.

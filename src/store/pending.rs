@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::change::Step;
 use super::journal::Receipt;
 use super::place::{entry, inside, remove_empty};
+use super::replaced::Replaced;
 use super::{PRIVATE, Role, file};
 use crate::config::{RECORD, obsidian};
 use crate::env::Env;
@@ -39,6 +40,7 @@ pub struct Pending {
     /// The real vault root.
     pub root: PathBuf,
     pub folder: PathBuf,
+    pub replaced: Replaced,
 }
 
 impl Pending {
@@ -99,6 +101,12 @@ impl Pending {
                 }
             }
         }
+        for old in self.replaced.review() {
+            let trash = self.fresh_trash(env);
+            if let Err(error) = self.save(env, &old.place, &trash, 0, &old.name) {
+                env.warn(error.to_string());
+            }
+        }
         self.clear()
     }
 
@@ -132,11 +140,25 @@ impl Pending {
             env.warn(format!("this cannot be undone: cannot write in {state}: {cause}"));
         }
         // An editor that had the file open before the swap writes into what is now the slot.
-        match self.rescue(env, plan, |old, _| old) {
+        match self.rescue(env, plan, |old, _| old).and_then(|()| self.keep_replaced(plan)) {
             // What is left is cleared by the next command.
             Ok(()) => drop(self.clear()),
             Err(error) => env.warn(error.to_string()),
         }
+    }
+
+    /// That editor may write later still, so the old files outlive this command.
+    fn keep_replaced(&self, plan: &Steps) -> Result<()> {
+        let mut files = Vec::new();
+        for (index, step) in plan.steps.iter().enumerate() {
+            if let Step::Write { path, old: Some(old), role, .. } = step
+                && *role != Role::Derived
+                && let Some(held) = self.held(index)
+            {
+                files.push((held, *old, path::name(path)));
+            }
+        }
+        self.replaced.take(&files).at("write in", &self.replaced.folder)
     }
 
     /// Reverses the steps that were applied, judging by the files alone, and keeps any edit made since.
@@ -216,16 +238,22 @@ impl Pending {
                 continue;
             }
             let trash = trash.get_or_insert_with(|| self.fresh_trash(env));
-            let kept = entry(&self.root, &format!("{trash}/{index}-{}", path::name(path)))
-                .or_else(|_| entry(&self.root, &format!("{trash}/{index}")))?;
-            // The longest name has no room for a number.
-            file::set_aside(&held, &kept)
-                .or_else(|_| file::set_aside(&held, &kept.with_file_name(index.to_string())))?;
-            env.warn(format!(
-                "{path} was also changed by something else; its other version is in {}",
-                kept.parent().unwrap_or(&kept).display()
-            ));
+            self.save(env, &held, trash, index, path)?;
         }
+        Ok(())
+    }
+
+    /// Moves `file`, another version of the note at `path`, into the folder `trash`, and says so.
+    fn save(&self, env: &Env, file: &Path, trash: &str, number: usize, path: &str) -> Result<()> {
+        let kept = entry(&self.root, &format!("{trash}/{number}-{}", path::name(path)))
+            .or_else(|_| entry(&self.root, &format!("{trash}/{number}")))?;
+        // The longest name has no room for a number.
+        file::set_aside(file, &kept)
+            .or_else(|_| file::set_aside(file, &kept.with_file_name(number.to_string())))?;
+        env.warn(format!(
+            "{path} was also changed by something else; its other version is in {}",
+            kept.parent().unwrap_or(&kept).display()
+        ));
         Ok(())
     }
 

@@ -31,6 +31,8 @@ pub struct Draft<'a> {
     pub refresh_catalog: bool,
     /// The operation that leaves the journal when this draft is applied.
     pub undoes: Option<store::Operation>,
+    /// Set if this draft brings in other people's changes.
+    pub pull: Option<store::Pull>,
     /// All that Obsidian sees, once a new name has needed it.
     pub whole: Option<Vault<'a>>,
 }
@@ -48,6 +50,7 @@ impl<'a> Draft<'a> {
             clean,
             refresh_catalog: false,
             undoes: None,
+            pull: None,
             whole: None,
         })
     }

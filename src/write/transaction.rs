@@ -9,7 +9,7 @@ use super::draft::Draft;
 use super::{Done, Planned, catalog_file};
 use crate::config::{Catalog, Context};
 use crate::error::{ErrorKind, Result};
-use crate::store::{Change, Content, Journal, Lock, Receipt, Store, file};
+use crate::store::{Change, Content, Lock, Receipt, Store, file};
 use crate::vault_path::VaultPath;
 
 /// How often a plan is made again when a file changed between its reading and its writing.
@@ -28,7 +28,7 @@ pub fn transact<R>(
     // Taking the lock makes a folder, which a command that fails or changes nothing should not leave behind.
     if context.flags.dry_run || !Store::was_locked(&context.scope) {
         let (draft, report) = draft(context, &plan)?;
-        if context.flags.dry_run || draft.set.is_empty() {
+        if context.flags.dry_run || is_idle(&draft) {
             return Ok(Done { report, changes: context.flags.dry_run.then(|| describe(&draft)) });
         }
     }
@@ -62,17 +62,15 @@ fn attempt<R>(
 ) -> Result<R> {
     let (env, scope) = (&context.env, &context.scope);
     let (draft, report) = draft(context, plan)?;
-    if draft.set.is_empty() {
+    if is_idle(&draft) {
         log::debug!("write: nothing changes");
-        if let Some(operation) = &draft.undoes {
-            Journal::of(env, scope).forget(operation.id);
-        }
         return Ok(report);
     }
     for change in &draft.set.changes {
         log::debug!("write: {change}");
     }
-    store.commit(env, &draft.set, Receipt::new(context, label, draft.undoes.as_ref()))?;
+    let receipt = Receipt::new(context, label, draft.undoes.as_ref(), draft.pull.as_ref());
+    store.commit(env, &draft.set, receipt)?;
     // The notes are safe by now, so what is left may fail without failing the operation.
     if let Some(directory) = &scope.project.claim {
         let claimed = crate::write::config_file::edit(env, false, |file| {
@@ -87,6 +85,10 @@ fn attempt<R>(
         }
     }
     Ok(report)
+}
+
+fn is_idle(draft: &Draft) -> bool {
+    draft.set.is_empty() && draft.set.asides.is_empty() && draft.undoes.is_none()
 }
 
 fn draft<'a, R>(
@@ -143,7 +145,7 @@ pub struct Indexed {
 
 /// Regenerates the catalog, and changes nothing else.
 pub fn index(context: &Context) -> Result<Done<Indexed>> {
-    transact(context, None, |draft| {
+    transact(context, Some("index"), |draft| {
         let scope = &draft.context.scope;
         draft.refresh_catalog = true;
         let place = scope.absolute(&scope.layout.catalog());

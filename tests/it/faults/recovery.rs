@@ -153,12 +153,10 @@ fn a_save_at_any_step_of_a_commit_is_kept() {
     stage.arguments = vec!["--no-cache", "memory", "edit", "Cents", "--append", "Ours."];
     let (note, steps) = (cents(&stage), calls(&stage));
     let commit = steps.iter().position(Call::is_commit).unwrap();
-    let forgotten = steps.iter().rposition(|call| call.path.ends_with("done.json")).unwrap();
-    let last_look = steps[..forgotten].iter().rposition(|call| !call.path.contains("/pending-"));
     let ways = ["by a rename", "in place", "through a descriptor opened before the command"];
     let cases = (0..steps.len()).flat_map(|at| ways.map(|way| (at, way)));
     let cases = super::sample(cases.collect(), 9, "save");
-    let (mut in_note, mut in_trash, mut lost) = (0, 0, 0);
+    let (mut in_note, mut in_trash, mut later) = (0, 0, 0);
     for &(at, way) in &cases {
         stage.rewind();
         let mut early = File::options().append(true).open(&note).unwrap();
@@ -185,12 +183,13 @@ fn a_save_at_any_step_of_a_commit_is_kept() {
             assert!(ran.err.contains("its other version is in"), "{case}");
             in_trash += 1;
         } else {
-            assert!(Some(at) > last_look, "{case}: lost");
-            lost += 1;
+            assert!(stage.recover().err.contains("its other version is in"), "{case}: lost");
+            assert!(trash(&stage).contains("Theirs."), "{case}: lost");
+            later += 1;
         }
     }
     println!(
-        "saves at every step: {} cases, {in_note} in the note, {in_trash} in the trash, {lost} lost",
+        "saves at every step: {} cases, {in_note} in the note, {in_trash} in the trash at once, {later} after the next command",
         cases.len()
     );
 }
