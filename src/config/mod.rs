@@ -1,6 +1,7 @@
 //! Settings, layouts, and which folder a command works on. Nothing here writes: an edit of the
 //! settings is returned as text.
 
+mod agent_files;
 mod hook_settings;
 mod layout;
 pub mod obsidian;
@@ -11,6 +12,7 @@ mod scope;
 mod settings;
 mod upkeep_settings;
 
+pub use agent_files::is_agent_file;
 pub use layout::{Catalog, Filing, GLOBAL, Layout, Mode};
 pub use project::{RECORD, Reason, is_project_folder};
 pub use scope::{Flags, Scope, Storage};

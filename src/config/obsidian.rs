@@ -80,6 +80,23 @@ pub fn template_folders(obsidian_root: &Path) -> Vec<String> {
     settings.iter().filter_map(folder).filter(|folder| !folder.is_empty()).collect()
 }
 
+/// What the vault's settings say of new links. Obsidian writes down only what the user has chosen.
+pub struct NewLinks {
+    pub are_markdown: Option<bool>,
+    /// `shortest`, `relative` or `absolute`.
+    pub format: Option<String>,
+}
+
+impl NewLinks {
+    pub fn of(obsidian_root: &Path) -> Self {
+        let app = json(&obsidian_root.join(FOLDER).join("app.json"));
+        Self {
+            are_markdown: app["useMarkdownLinks"].as_bool(),
+            format: app["newLinkFormat"].as_str().map(str::to_owned),
+        }
+    }
+}
+
 fn json(file: &Path) -> Value {
     let bytes = std::fs::read(file).unwrap_or_default();
     serde_json::from_str(&crate::text::decode(&bytes).0).unwrap_or_default()

@@ -1,16 +1,19 @@
 //! Checks a project against rules, one to a file. Nothing here writes: a finding may carry a fix.
 
+mod link_style;
+mod off_limits;
 mod rules;
 
 use std::ops::Range;
 
+pub use link_style::{LinkStyle, NoteStyle};
 use rayon::prelude::*;
 pub use rules::RULES;
 
 use crate::config::{Severity, obsidian};
 use crate::error::{Error, Result};
 use crate::note::Link;
-use crate::text::{closest, path};
+use crate::text::{closest, is_in_field, path};
 use crate::vault::{Entry, Vault};
 use crate::vault_path::{VaultPath, VaultPathBuf};
 
@@ -34,12 +37,13 @@ pub struct Finding {
     pub fix: Option<Fix>,
 }
 
-/// A repair that cannot change what a note means.
+/// A repair. Only [`Fix::Link`] can change what a note means.
 #[derive(Clone, Debug)]
 pub enum Fix {
     /// Point the link at the finding's span to this note, keeping the text that it shows.
     Retarget(VaultPathBuf),
-    /// Turn the text at the finding's span into a link to this note.
+    /// Turn the text at the finding's span into a link to this note. Ordinary words may be
+    /// spelled like a title, so this is offered only when its rule is asked for by name.
     Link(VaultPathBuf),
     Catalog,
 }
@@ -69,9 +73,13 @@ impl Finding {
     }
 }
 
+/// The texts that fixes have given to notes, which are not on disk yet.
+pub type Drafted = foldhash::HashMap<VaultPathBuf, String>;
+
 /// What several rules need, worked out once.
 struct Survey<'a> {
     vault: &'a Vault<'a>,
+    drafted: &'a Drafted,
     /// For each note of the vault and each of its links, the files that it could mean, best first.
     candidates: Vec<Vec<Vec<&'a VaultPath>>>,
     /// The positions of the notes to report on: the project's own, templates and conversations aside.
@@ -79,7 +87,7 @@ struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    fn of(vault: &'a Vault, archive: bool) -> Self {
+    fn of(vault: &'a Vault, drafted: &'a Drafted, archive: bool) -> Self {
         let scope = &vault.scope;
         let resolver = vault.resolver().prepare();
         let resolve = |note: &'a Entry| {
@@ -106,6 +114,7 @@ impl<'a> Survey<'a> {
         vault.position(VaultPath::TOP);
         Self {
             vault,
+            drafted,
             candidates: vault.notes.par_iter().map(resolve).collect(),
             checked: (0..vault.notes.len())
                 .filter(|&at| archive || !vault.notes[at].card.standing.archived)
@@ -113,6 +122,12 @@ impl<'a> Survey<'a> {
                 .filter(|&at| is_checked(&vault.notes[at].path))
                 .collect(),
         }
+    }
+
+    /// Empty, with a warning, if it cannot be read.
+    fn text(&self, note: &VaultPath) -> String {
+        let drafted = self.drafted.get(note).cloned();
+        drafted.or_else(|| self.vault.or_warn(self.vault.text(note))).unwrap_or_default()
     }
 
     fn notes(&self) -> impl Iterator<Item = &'a Entry> {
@@ -149,6 +164,7 @@ pub fn rule(name: &str) -> Result<&'static Rule> {
 /// With `archive`, archived notes are checked too.
 pub fn run(
     vault: &Vault,
+    drafted: &Drafted,
     only: &[String],
     archive: bool,
 ) -> Result<Vec<(&'static str, Severity, Finding)>> {
@@ -162,7 +178,7 @@ pub fn run(
         Severity::Off if !only.is_empty() => rule.severity,
         severity => severity,
     };
-    let survey = Survey::of(vault, archive);
+    let survey = Survey::of(vault, drafted, archive);
     let check = |rule: &'static Rule| {
         (rule.check)(&survey)
             .into_iter()
@@ -175,5 +191,33 @@ pub fn run(
         .flat_map_iter(check)
         .collect();
     findings.sort_by(|(.., a), (.., b)| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    for same_file in findings.chunk_by_mut(|(.., a), (.., b)| a.path == b.path) {
+        let findings = same_file.iter_mut().map(|(.., finding)| finding);
+        withdraw_unsafe_fixes(&survey, findings, !only.is_empty());
+    }
     Ok(findings)
+}
+
+/// `findings` are those of one file. `are_named` if their rules were asked for by name.
+fn withdraw_unsafe_fixes<'a>(
+    survey: &Survey,
+    findings: impl Iterator<Item = &'a mut Finding>,
+    are_named: bool,
+) {
+    let mut text = None;
+    for finding in findings {
+        let is_safe = match (&finding.fix, &finding.span) {
+            (Some(Fix::Link(_)), _) if !are_named => false,
+            (Some(_), Some(span)) => {
+                !off_limits::is_file(survey.vault, &finding.path) && {
+                    let text = text.get_or_insert_with(|| survey.text(&finding.path));
+                    text.is_char_boundary(span.start) && !is_in_field(text, span.start)
+                }
+            }
+            _ => true,
+        };
+        if !is_safe {
+            finding.fix = None;
+        }
+    }
 }

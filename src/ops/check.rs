@@ -1,4 +1,4 @@
-//! `lint`: reports findings, and with `--fix` first applies the repairs that cannot change meaning.
+//! `lint`: reports findings, and with `--fix` first applies the repairs that they carry.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -10,9 +10,11 @@ use serde::Serialize;
 use crate::config::{Context, Severity};
 use crate::error::{Error, ErrorKind, Result};
 use crate::guard;
-use crate::lint::{self, Fix};
-use crate::note::{Note, Splice, emit};
+use crate::lint::{self, Drafted, Fix, LinkStyle, NoteStyle};
+use crate::note::{Note, Splice};
+use crate::text::decode;
 use crate::vault::Vault;
+use crate::vault_path::VaultPathBuf;
 use crate::write::{Done, Draft, transact};
 
 #[derive(Serialize)]
@@ -42,10 +44,10 @@ pub struct Diagnostic {
 
 pub fn run(context: &Context, rules: &[String], fix: bool, archive: bool) -> Result<Done<Report>> {
     let fixed = fix
-        .then(|| transact(context, Some("lint --fix"), |draft| apply_fixes(draft, rules, archive)))
+        .then(|| transact(context, Some("lint --fix"), |draft| fix_all(draft, rules, archive)))
         .transpose()?;
     let vault = Vault::open(context)?;
-    let found = lint::run(&vault, rules, archive)?;
+    let found = lint::run(&vault, &Drafted::default(), rules, archive)?;
     let describe = |same_file: &[(&'static str, Severity, lint::Finding)]| {
         let has_excerpt = |finding: &lint::Finding| finding.span.is_some() || finding.line > 1;
         let text = same_file
@@ -109,64 +111,81 @@ struct Fixed {
     fixed: usize,
 }
 
-fn apply_fixes(draft: &mut Draft, rules: &[String], archive: bool) -> Result<Fixed> {
-    let found = lint::run(&draft.vault, rules, archive)?;
-    let fixable: Vec<&lint::Finding> =
-        found.iter().map(|(.., finding)| finding).filter(|finding| finding.fix.is_some()).collect();
+/// A new link can make a later mention the first that may be linked, so links are added until none
+/// is left to add. Each round adds an edge to the graph, so this ends long before the bound.
+const MOST_ROUNDS: usize = 8;
+
+fn fix_all(draft: &mut Draft, rules: &[String], archive: bool) -> Result<Fixed> {
+    let (mut drafted, mut refused) = (Drafted::default(), foldhash::HashSet::default());
     let mut fixed = 0;
-    for findings in fixable.chunk_by(|a, b| a.path == b.path) {
-        let path = &findings[0].path;
-        let Some(note) = draft.vault.note(path) else {
+    for _ in 0..MOST_ROUNDS {
+        let found = lint::run(&draft.vault, &drafted, rules, archive)?;
+        let mut fixable: Vec<lint::Finding> = found.into_iter().map(|(.., it)| it).collect();
+        if fixable.iter().any(|it| matches!(it.fix, Some(Fix::Catalog))) && drafted.is_empty() {
             (draft.refresh_catalog, fixed) = (true, fixed + 1);
-            continue;
-        };
+        }
+        fixable.retain(|it| it.fix.is_some() && it.span.is_some() && !refused.contains(&it.path));
+        let mut has_changed = false;
+        for (path, splices) in splices(draft, &fixable)? {
+            let applied = splices.len();
+            match draft.edit(&path, |note| Ok(note.spliced(splices))) {
+                Err(error) if error.kind == ErrorKind::Invalid => {
+                    draft.context.env.warn(format!("not fixed: {error}"));
+                    refused.insert(path);
+                }
+                Ok(false) => {}
+                changed => {
+                    has_changed = changed?;
+                    fixed += applied;
+                    drafted.insert(path.clone(), draft.text(&path)?);
+                }
+            }
+        }
+        if !has_changed || rules.is_empty() {
+            break;
+        }
+    }
+    Ok(Fixed { fixed })
+}
+
+/// The edits that mend `findings`, for each note.
+fn splices(draft: &Draft, findings: &[lint::Finding]) -> Result<Vec<(VaultPathBuf, Vec<Splice>)>> {
+    if findings.is_empty() {
+        return Ok(Vec::new());
+    }
+    let style = LinkStyle::of(&draft.vault);
+    let of_note = |findings: &[lint::Finding]| {
+        let path = &findings[0].path;
+        let (entry, bytes) = (draft.note(path)?, draft.bytes(path)?);
         // The findings point into the bytes that were checked.
-        if crate::store::hash(&draft.bytes(path)?) != note.card.hash {
+        if crate::store::hash(&bytes) != entry.card.hash {
             return Err(Error::new(
                 ErrorKind::Changed,
                 format!("{} keeps changing", draft.vault.absolute(path).display()),
             )
             .with_hint("run the command again"));
         }
-        let mut applied = 0;
-        let edited = draft.edit(path, |note| {
-            let splices: Vec<Splice> =
-                findings.iter().filter_map(|finding| splice(note, finding)).collect();
-            applied = splices.len();
-            Ok(note.spliced(splices))
-        });
-        match edited {
-            Err(error) if error.kind == ErrorKind::Invalid => {
-                draft.context.env.warn(format!("not fixed: {error}"))
-            }
-            other => fixed += other.map(|_| applied)?,
-        }
-    }
-    Ok(Fixed { fixed })
+        let (text, style) = (decode(&bytes).0, style.for_note(entry));
+        let note = Note::parse(&text);
+        Ok((path.clone(), findings.iter().filter_map(|it| splice(&note, &style, it)).collect()))
+    };
+    findings.chunk_by(|a, b| a.path == b.path).map(of_note).collect()
 }
 
-fn splice(note: &Note, finding: &lint::Finding) -> Option<Splice> {
+fn splice(note: &Note, style: &NoteStyle, finding: &lint::Finding) -> Option<Splice> {
     let span = finding.span.clone()?;
     let in_table = note.markup.in_table(span.start);
     match finding.fix.as_ref()? {
         Fix::Retarget(to) => {
-            let link = &note.markup.links[note
-                .markup
-                .links
-                .binary_search_by_key(&span.start, |link| link.span.start)
-                .ok()?];
-            let way = link.way(&finding.path, to)?;
-            Some(link.retarget(
-                note.text,
-                &way,
-                Some(&link.written().replace('#', " > ")),
-                in_table,
-            ))
+            let links = &note.markup.links;
+            let link = &links[links.binary_search_by_key(&span.start, |it| it.span.start).ok()?];
+            let way = style.target(link.form, to).or_else(|| link.way(&finding.path, to))?;
+            let label = link.written().replace('#', " > ");
+            Some(link.retarget(note.text, &way, Some(&label), in_table))
         }
-        Fix::Link(to) => Some(Splice::new(
-            span.clone(),
-            emit::link_in(&finding.path, to, &note.text[span], in_table),
-        )),
+        Fix::Link(to) => {
+            Some(Splice::new(span.clone(), style.link(to, note.text.get(span)?, in_table)))
+        }
         Fix::Catalog => None,
     }
 }

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::Entry;
 use crate::note::{Frontmatter, Kind, Note};
 use crate::text::words::words;
-use crate::text::{fold_case, is_common_word, one_line};
+use crate::text::{fold_case, is_common_word, is_in_field, one_line};
 use crate::vault_path::VaultPath;
 
 const OPENING_BITS: u32 = 20;
@@ -135,10 +135,11 @@ fn can_be_linked(text: &str, span: &Range<usize>) -> bool {
     let recent = &before[before.floor_char_boundary(before.len().saturating_sub(400))..];
     let line = recent.rsplit('\n').next().unwrap_or_default();
     let is_open = |open: &str, close: &str| recent.rfind(open) > recent.rfind(close);
-    // Templates are code, and so is a link's definition.
+    // Templates are code, and so are a link's definition and a field.
     let in_code = is_open("<%", "%>")
         || is_open("{{", "}}")
-        || (line.starts_with('[') && !line.starts_with("[^") && line.contains("]: "));
+        || (line.starts_with('[') && !line.starts_with("[^") && line.contains("]: "))
+        || is_in_field(text, span.start);
     !in_code
         && !shown.contains(['\n', '[', ']', '|', '\\', '`', '<', '*', '%'])
         && attached.take(8).all(|c| "(\"'“‘*_~=>—|".contains(c))

@@ -384,7 +384,7 @@ fn a_repeat_takes_new_property_values_and_outlasts_a_lint_fix() {
     };
     let path = world.short(&add("draft")["path"]);
     world.add(&["Zookeeper Cluster", "Three nodes."]);
-    world.memory(&["lint", "--fix"]).ok();
+    world.memory(&["lint", "--fix", "--rule", "missing-cross-reference"]).ok();
     assert_eq!(add("final")["action"], "updated");
     assert!(
         ["status: final", "|Zookeeper Cluster]]"].iter().all(|it| world.read(&path).contains(it))

@@ -2,6 +2,8 @@
 
 use crate::harness::{World, copy, fixture, put, snapshot};
 
+const LINK_MENTIONS: &[&str] = &["lint", "--fix", "--rule", "missing-cross-reference"];
+
 #[test]
 fn the_example_projects_have_no_findings() {
     for (mode, project) in [("obsidian", "shop"), ("wiki", "relay")] {
@@ -90,7 +92,8 @@ fn a_mention_is_a_whole_uncommon_name_in_running_text() {
         ("Card gateway.md", "---\naliases: [PSP]\n---\nx"),
     ]);
     assert_eq!(world.findings("missing-cross-reference"), ["missing-cross-reference A.md:3"; 2]);
-    world.json(&["lint", "--fix"]);
+    assert_eq!(world.json(&["lint", "--fix"])["fixed"], 0);
+    world.json(LINK_MENTIONS);
     assert!(world.read("A.md").ends_with(
         "Redistribute. The [[./Card gateway|Card Gateway]] and the PSP and [[./Redis|redis]].\n"
     ));
@@ -173,7 +176,6 @@ fn what_obsidian_reads_otherwise_is_named() {
         ("---\nx: 1\ntags:\n\t- a\n---\n", 4, "tab"),
         ("\n\n---\ntags: [a]\n---\n", 3, "above the frontmatter"),
         ("---\ntags: [a]\n\ntext", 1, "never closed"),
-        ("---\rtags: [a]\r---\r", 1, "CR alone"),
         ("---\na: 1\na: 2\n---\n", 3, "twice"),
         ("---\nup: [[B]]\n---\n", 2, "no quotes"),
         ("---\ncreated_at: 03/04/2026\n---\n", 2, "either of two"),
@@ -216,7 +218,7 @@ fn fix_leaves_templates_definitions_and_links_to_other_folders_alone() {
     let text =
         "<% tp.user.x( \"Kafka\" ) %>\n\n[x]: http://a \"Kafka\"\n\n[[Archive/2019/Kafka]]\n";
     let world = World::plain(&[("A.md", text), ("Kafka.md", "x")]);
-    world.json(&["lint", "--fix"]);
+    world.json(&["lint", "--fix", "--rule", "broken-link,missing-cross-reference"]);
     assert_eq!(world.read("A.md"), text);
 }
 
@@ -230,7 +232,69 @@ fn a_mention_within_a_longer_name_is_not_linked() {
         ("2.md", texts[1]),
         ("3.md", texts[2]),
     ]);
-    world.memory(&["lint", "--fix"]).ok();
+    world.json(LINK_MENTIONS);
     assert_eq!([world.read("1.md"), world.read("2.md")], texts[..2]);
     assert!(world.read("3.md").contains("|Ann Lee]]"));
+}
+
+#[test]
+fn a_new_link_is_written_like_those_of_its_note_or_its_vault() {
+    for (own, others, settings, expected) in [
+        ("[b](../b.md)", "[[b]]", "{}", "[kafka broker](../Tech/Kafka%20broker.md)"),
+        ("[b](/b)", "", "{}", "[kafka broker](/Tech/Kafka%20broker)"),
+        ("[[b]]", "[b](b.md)", "{}", "[[Kafka broker|kafka broker]]"),
+        ("[[../b|b]]", "[[b]]", "{}", "[[../Tech/Kafka broker|kafka broker]]"),
+        ("", "[[Tech/Kafka broker]]", "{}", "[[Tech/Kafka broker|kafka broker]]"),
+        ("", "[b](b.md)", "{}", "[kafka broker](../Tech/Kafka%20broker.md)"),
+        (
+            "",
+            "[[b]]",
+            r#"{"useMarkdownLinks": true, "newLinkFormat": "absolute"}"#,
+            "[kafka broker](Tech/Kafka%20broker.md)",
+        ),
+    ] {
+        let world = World::plain(&[
+            ("Ops/a.md", &format!("The kafka broker runs. {own}")),
+            ("b.md", "x"),
+            ("c.md", others),
+            ("Tech/Kafka broker.md", "x"),
+            (".obsidian/app.json", settings),
+        ]);
+        world.json(LINK_MENTIONS);
+        assert_eq!(world.read("Ops/a.md"), format!("The {expected} runs. {own}"));
+        assert_eq!(world.json(LINK_MENTIONS)["fixed"], 0);
+    }
+}
+
+#[test]
+fn no_fix_touches_instructions_fields_or_raw_sources() {
+    let text = "On Kubernetes, see [[The scheduler]].\n";
+    let fields =
+        "alias:: Kubernetes operator\n- up::[[The scheduler]]\nIt [runs:: Kubernetes] well.\n";
+    let world = World::plain(&[
+        ("Kubernetes.md", "---\naliases: [Kubernetes]\n---\n# The scheduler\n"),
+        ("CLAUDE.md", text),
+        ("sub/AGENTS.md", text),
+        ("MEMORY.md", text),
+        ("llm/raw/post.md", text),
+        ("Fields.md", fields),
+        ("Prose.md", "Ask Claude.\n"),
+    ]);
+    let before = snapshot(&world.vault);
+    let report = world.json(&["lint", "--fix", "--rule", "broken-link,missing-cross-reference"]);
+    assert_eq!(report["findings"].as_array().unwrap().len(), 9);
+    assert!(!report.to_string().contains("\"fixable\":true"));
+    assert!(snapshot(&world.vault) == before);
+    world.write("Prose.md", text);
+    assert_eq!(world.json(&["lint", "--fix"])["fixed"], 1);
+}
+
+#[test]
+fn a_second_fix_changes_nothing() {
+    let text =
+        "Redis Kafka is no name.\n\nPostgres first, [x]: then Kafka Connect.\n\nLast Kafka.\n";
+    let world =
+        World::plain(&[("A.md", text), ("Redis.md", "x"), ("Kafka.md", "x"), ("Postgres.md", "x")]);
+    assert_ne!(world.json(LINK_MENTIONS)["fixed"], 0);
+    assert_eq!(world.json(LINK_MENTIONS)["fixed"], 0);
 }

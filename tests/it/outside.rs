@@ -116,3 +116,17 @@ fn the_python_tools_backup_goes_only_into_its_own_project() {
     assert_eq!(world.titles().len(), 9);
     world.cd("code/blog").memory(&["import"]).fails(1, "is of project shop");
 }
+
+#[test]
+#[ignore = "needs outside data"]
+fn a_fix_leaves_a_real_vault_alone_and_links_mentions_in_its_style_when_asked() {
+    let world = real_vault();
+    let before = snapshot(&world.vault);
+    assert_eq!(world.json(&["lint", "--fix"])["fixed"], 0);
+    assert!(snapshot(&world.vault) == before);
+    world.write("Notes/Tart.md", "I baked the Brown butter nectarine tart.\n");
+    let named = ["lint", "--fix", "--rule", "missing-cross-reference"];
+    world.json(&named);
+    assert_eq!(world.read("Notes/Tart.md"), "I baked the [[Brown butter nectarine tart]].\n");
+    assert_eq!(world.json(&named)["fixed"], 0);
+}

@@ -29,7 +29,7 @@ pub struct Lint {
     /// Check only this rule. Repeat it, or use commas, for several
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     rule: Vec<String>,
-    /// Regenerate the catalog, mend links that can mean only one note, and link first mentions
+    /// Regenerate the catalog, and mend links that can mean only one note. With --rule missing-cross-reference, link first mentions
     #[arg(long)]
     fix: bool,
     /// Exit with 1 on warnings too, for CI

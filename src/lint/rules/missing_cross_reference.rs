@@ -1,9 +1,10 @@
 //! A note that mentions another by title or alias and never links to it, so the graph lacks that
-//! edge. The fix links the first mention. Records, such as checkpoints, are left as they were said.
+//! edge. The fix, which runs only when the rule is named, links the first mention. Records, such as
+//! checkpoints, are left as they were said.
 
 use rayon::prelude::*;
 
-use crate::lint::{Finding, Fix, Survey};
+use crate::lint::{Finding, Fix, Survey, off_limits};
 use crate::note::{Lines, keys};
 use crate::text::is_common_word;
 use crate::vault::{Entry, Mentions};
@@ -11,10 +12,12 @@ use crate::vault_path::VaultPath;
 
 pub fn check(survey: &Survey) -> Vec<Finding> {
     let vault = survey.vault;
-    let mentions = Mentions::of(survey.notes().filter(|note| is_current(note)));
+    let mentions = Mentions::of(
+        survey.notes().filter(|note| is_current(note) && !off_limits::is_instructions(&note.path)),
+    );
     let check = |&at: &usize| {
         let note = &vault.notes[at];
-        let text = vault.or_warn(vault.text(&note.path)).unwrap_or_default();
+        let text = survey.text(&note.path);
         let is_linked = |page: &VaultPath| {
             page == note.path
                 || survey.candidates[at].iter().any(|files| files.first() == Some(&page))
@@ -48,8 +51,10 @@ fn is_in_a_longer_name(text: &str, mention: &std::ops::Range<usize>) -> bool {
     let is_name =
         |word: &str| word.starts_with(char::is_uppercase) && !is_common_word(&word.to_lowercase());
     let after = text[mention.end..].strip_prefix(' ');
-    let is_continued =
-        after.is_some_and(|rest| rest.starts_with(char::is_uppercase) && !rest.starts_with("I "));
+    // The rest of the name may be a link, by an earlier fix too.
+    let is_continued = after.is_some_and(|rest| {
+        rest.starts_with('[') || (rest.starts_with(char::is_uppercase) && !rest.starts_with("I "))
+    });
     // The first word of a sentence has its capital for that alone.
     let before = text[..mention.start].strip_suffix(' ').and_then(|before| {
         let earlier = before.trim_end_matches(char::is_alphabetic);
