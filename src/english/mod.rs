@@ -18,5 +18,5 @@ pub use self::conflict::{Relation, conflict};
 pub use self::known_tags::known_tags;
 pub use self::reading::Text;
 pub use self::restating::{negates, restates};
-pub use self::similar::similar_groups;
-pub use self::statement::{same_statement, statement_key, statements};
+pub use self::similar::{Vocabulary, similar_groups};
+pub use self::statement::{leans_on_context, same_statement, statement_key, statements};

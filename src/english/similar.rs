@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::reading::key;
+use crate::text::words::TermKind;
 use crate::text::{self, words};
 
 /// A text must be similar to each of this many first members, so that groups cannot chain.
@@ -23,6 +24,8 @@ const TRIES: usize = 12;
 const MEETINGS: usize = 4096;
 /// A word is a hash in these low bits, below the number of texts that have it.
 const HASH_BITS: u32 = 48;
+/// The share of their stems that texts on one subject have in common, as a cosine.
+const LIKENESS: f64 = 0.25;
 
 /// Groups of at least `min_group` (and two) indexes into `texts`, all in ascending order.
 ///
@@ -89,6 +92,32 @@ pub fn similar_groups(texts: &[&str], similarity: f64, min_group: usize) -> Vec<
     groups.iter_mut().for_each(|group| group.sort_unstable());
     groups.sort_unstable();
     groups
+}
+
+/// The stems of a text's words, stop words aside.
+pub struct Vocabulary(Vec<u64>);
+
+impl Vocabulary {
+    pub fn of(text: &str) -> Self {
+        let (text, mut stems) = (text::fold(text), Vec::new());
+        for word in words::words(&text).map(|span| &text[span]) {
+            if !text::is_stop_word(word) {
+                words::terms(word, &mut |term, kind| {
+                    stems.extend((kind == TermKind::Whole).then(|| key(term)));
+                });
+            }
+        }
+        stems.sort_unstable();
+        stems.dedup();
+        Self(stems)
+    }
+
+    /// Whether two texts speak of the same things. One word in common may be chance.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let (a, b) = (&self.0, &other.0);
+        let mean = ((a.len() * b.len()) as f64).sqrt();
+        (a == b && !a.is_empty()) || overlaps(a, b, ((LIKENESS * mean).ceil() as usize).max(2))
+    }
 }
 
 /// Each text's distinct words, rarest first.

@@ -58,15 +58,27 @@ fn sentence_starts(paragraph: &str) -> impl Iterator<Item = usize> {
     } else {
         crate::text::sentences(paragraph)
     };
-    let alone = |sentence: &str| {
-        sentence.starts_with(char::is_uppercase)
-            && !phrase::words(sentence).iter().any(|word| word.is(REFERRING))
-    };
     spans
         .into_iter()
         .skip(1)
-        .filter(move |span| alone(&paragraph[span.clone()]))
+        .filter(move |span| stands_alone(&paragraph[span.clone()]))
         .map(|span| span.start)
+}
+
+fn stands_alone(sentence: &str) -> bool {
+    sentence.starts_with(char::is_uppercase)
+        && !phrase::words(sentence).iter().any(|word| word.is(REFERRING))
+}
+
+/// Whether a paragraph needs the one before it to say what it is about: "No.", "It is off."
+pub fn leans_on_context(paragraph: &str) -> bool {
+    const FEWEST_WORDS: usize = 3;
+    const REPLIES: &str = "yes no not never always only and or same see";
+    let first =
+        text::sentences(paragraph).first().map_or(paragraph, |span| &paragraph[span.clone()]);
+    let words = phrase::words(first);
+    let is_unspaced = first.contains(text::is_unspaced);
+    !is_unspaced && (words.len() < FEWEST_WORDS || words[0].is(REPLIES) || !stands_alone(first))
 }
 
 /// Whether dropping `b` in favour of `a` loses no fact: they differ at most in case, spacing,

@@ -23,11 +23,8 @@ pub fn run(context: &Context, name: &str, new: &str) -> Result<Done<Report>> {
     transact(context, Some(&format!("mv {name} {new}")), |draft| {
         let from = draft.vault.find(name)?.path.clone();
         let to = destination(draft, &from, new)?;
-        let relinked = if from == to {
-            Vec::new()
-        } else {
-            relocate(draft, &[(from.clone(), to.clone())], &[])?
-        };
+        let relinked =
+            if from == to { Vec::new() } else { relocate(draft, &[(from.clone(), to.clone())])? };
         let absolute = |path: &VaultPathBuf| draft.vault.absolute(path);
         Ok(Report {
             from: absolute(&from),

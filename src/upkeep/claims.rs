@@ -1,112 +1,175 @@
-//! The pieces of a note that a merge keeps or drops as repeats. A piece carries what gives it its
-//! meaning: `- cache/` below "Never delete:" is no repeat of `- cache/` below "Safe to delete:".
-
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
+//! The pieces of a note that a merge keeps or drops whole. A *claim* carries all that gives it
+//! its meaning: `- cache/` below "Never delete:" is no repeat of `- cache/` below "Safe to delete:".
+//!
+//! It is a heading, or a paragraph with the lists, code and replies that follow it. A label or a
+//! question may govern any of what comes after it, so its claim runs to the next heading.
 
 use foldhash::HashMap;
-use regex::{Captures, Regex};
+use pulldown_cmark::{Event, Tag};
 
-use crate::english::{statement_key, statements};
-use crate::note::Note;
-use crate::text::{fold_case, is_bullet, is_heading};
+use crate::english::{leans_on_context, statement_key, statements};
+use crate::note::blocks;
 
-pub struct Claim {
-    pub text: String,
-    /// Equal for claims that say the same below the same heading.
+pub struct Claim<'a> {
+    /// With the blank lines after it.
+    pub text: &'a str,
+    /// Its level, if it is a heading.
+    pub heading: Option<u8>,
+    /// Equal for claims that say the same below the same headings.
     pub key: String,
+    /// If it is one plain paragraph, such a key for each of its sentences.
+    pub sentences: Vec<String>,
+    /// Never if it holds a question and its answer, or if its note has it twice.
+    pub may_go: bool,
 }
 
-/// Statements, except that numbered steps are one claim, and so is a lead-in with what it introduces.
-pub fn claims(markdown: &str) -> Vec<Claim> {
-    let mut claims: Vec<Claim> = Vec::new();
-    let (mut heading, mut before, mut is_introduced) = (String::new(), "", false);
-    for statement in statements(markdown) {
-        let key = statement_key(statement);
-        let continues_list = is_item(before) && is_item(statement);
-        is_introduced = (is_introduced && continues_list)
-            || (before.trim_end_matches('*').ends_with(':')
-                && !(is_heading(before) || is_heading(statement)));
-        match claims.last_mut() {
-            Some(last) if is_introduced || (is_step(before) && is_step(statement)) => {
-                last.text.extend([if continues_list { "\n" } else { "\n\n" }, statement]);
-                last.key.extend(["\n", &key]);
-            }
-            _ if is_heading(statement) => {
-                claims.push(Claim { text: statement.to_owned(), key: key.clone() });
-                heading = format!("{:x}\n", crate::store::hash(key.as_bytes()));
-            }
-            _ => claims.push(Claim { text: statement.to_owned(), key: heading.clone() + &key }),
+impl Claim<'_> {
+    /// How the key of everything below this heading starts.
+    pub fn heading_key(heading: &str) -> String {
+        let name = heading.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']);
+        format!("{:x}#", crate::store::hash(statement_key(name).as_bytes()))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Block {
+    Heading(u8),
+    Paragraph,
+    Code,
+    Other,
+}
+
+/// A claim before it has its keys.
+struct Run {
+    start: usize,
+    first: Block,
+    blocks: usize,
+    has_label: bool,
+    has_question: bool,
+}
+
+pub fn claims(markdown: &str) -> Vec<Claim<'_>> {
+    let runs = runs(markdown);
+    let ends = runs.iter().skip(1).map(|run| run.start).chain([markdown.len()]);
+    // The headings above, the outermost first, each with whether it asks something.
+    let mut above: Vec<(u8, String, bool)> = Vec::new();
+    let mut claims = Vec::new();
+    for (run, end) in runs.iter().zip(ends) {
+        let text = &markdown[run.start..end];
+        let heading = if let Block::Heading(level) = run.first { Some(level) } else { None };
+        if let Some(level) = heading {
+            above.retain(|(outer, ..)| *outer < level);
+            above.push((level, Claim::heading_key(text), run.has_question));
         }
-        before = statement;
+        let place: String = above.iter().map(|(_, key, _)| key.as_str()).collect();
+        let keys: Vec<String> = statements(text).into_iter().map(statement_key).collect();
+        // Definitions of links may follow a heading, and have no block of their own.
+        let said = &keys[usize::from(heading.is_some()).min(keys.len())..];
+        let is_plain = run.first == Block::Paragraph && run.blocks == 1 && !run.has_label;
+        claims.push(Claim {
+            text,
+            heading,
+            key: format!("{place}{}", said.join("\n")),
+            sentences: said
+                .iter()
+                .filter(|_| is_plain)
+                .map(|key| format!("{place}{key}"))
+                .collect(),
+            may_go: !run.has_question && !above.iter().any(|(.., asks)| *asks),
+        });
+    }
+    let mut times: HashMap<String, usize> = HashMap::default();
+    for claim in &claims {
+        *times.entry(claim.key.clone()).or_default() += 1;
+    }
+    for claim in &mut claims {
+        claim.may_go &= times[&claim.key] == 1;
     }
     claims
 }
 
-fn is_step(statement: &str) -> bool {
-    let rest = statement.trim_start_matches(|c: char| c.is_ascii_digit());
-    rest.len() < statement.len() && (rest.starts_with(". ") || rest.starts_with(") "))
-}
-
-fn is_item(statement: &str) -> bool {
-    is_step(statement) || is_bullet(statement)
-}
-
-/// The footnotes and link references of a merged note, each with what it stands for.
-#[derive(Default)]
-pub struct Labels(HashMap<String, String>);
-
-impl Labels {
-    /// `text`, with another name for each label that an earlier text defines otherwise.
-    pub fn keep_apart(&mut self, text: &str) -> String {
-        static LABEL: LazyLock<Option<Regex>> =
-            LazyLock::new(|| Regex::new(r"\[([^\[\]\n]+)\](?:\[\])?").ok());
-        let Some(pattern) = Some(&LABEL).filter(|_| text.contains("]:")).and_then(|it| it.as_ref())
-        else {
-            return text.to_owned();
+fn runs(markdown: &str) -> Vec<Run> {
+    let mut runs: Vec<Run> = Vec::new();
+    for (block, start, text) in top_blocks(markdown) {
+        let is_heading = |block| matches!(block, Block::Heading(_));
+        let has_question = block != Block::Code && asks(text);
+        let has_label = has_question || (block != Block::Code && is_label(text));
+        let continues = |run: &&mut Run| {
+            !is_heading(block)
+                && !is_heading(run.first)
+                && (run.has_label || block != Block::Paragraph || leans_on_context(text))
         };
-        let markup = Note::parse(text).markup;
-        let (mut at, mut defined) = (0, BTreeMap::new());
-        for line in text.split_inclusive('\n') {
-            if let Some((label, meaning)) = definition(line).filter(|_| !markup.is_opaque(at)) {
-                defined.entry(fold_case(label).into_owned()).or_insert(meaning);
+        match runs.last_mut().filter(continues) {
+            Some(run) => {
+                run.blocks += 1;
+                run.has_label |= has_label;
+                run.has_question |= has_question;
             }
-            at += line.len();
+            None => runs.push(Run { start, first: block, blocks: 1, has_label, has_question }),
         }
-        let mut renamed = HashMap::default();
-        for (label, meaning) in &defined {
-            let others = (2..).map(|number| format!("{label}-{number}"));
-            let mut names = [label.clone()]
-                .into_iter()
-                .chain(others.filter(|name| !defined.contains_key(name)));
-            let free = names.find(|name| self.0.get(name).is_none_or(|known| known == meaning));
-            self.0.extend(free.clone().map(|name| (name, (*meaning).to_owned())));
-            renamed.extend(free.filter(|name| name != label).map(|name| (label.as_str(), name)));
-        }
-        let rename = |found: &Captures| {
-            let (span, label) = (found.get_match().range(), &found[1]);
-            let (before, after) = (&text[..span.start], &text[span.end..]);
-            let is_footnote = label.starts_with('^');
-            // These are the text of a link, or a wikilink.
-            let is_text = !is_footnote && (after.starts_with(['(', '[']) || before.ends_with('['));
-            match renamed.get(&*fold_case(label)) {
-                Some(_) if is_text || markup.is_opaque(span.start) => found[0].to_owned(),
-                Some(name) if is_footnote || before.ends_with(']') || after.starts_with(':') => {
-                    format!("[{name}]")
-                }
-                Some(name) => format!("[{label}][{name}]"),
-                None => found[0].to_owned(),
-            }
-        };
-        pattern.replace_all(text, rename).into_owned()
     }
+    // The parser reports nothing for the definition of a link.
+    let lead = runs.first().map_or(markdown.len(), |first| first.start);
+    if !markdown[..lead].trim().is_empty() {
+        let (has_label, has_question) = (false, false);
+        runs.insert(0, Run { start: 0, first: Block::Other, blocks: 1, has_label, has_question });
+    }
+    runs
 }
 
-/// The label and meaning of a footnote, or of `[label]: address "title"`. `[ERROR]: disk is full` is neither.
-fn definition(line: &str) -> Option<(&str, &str)> {
-    let (label, meaning) = line.strip_prefix('[')?.split_once("]:")?;
-    let mut words = meaning.split_whitespace();
-    let is_address = words.next().is_some_and(|first| first.contains(['/', '.', '#']))
-        && words.next().is_none_or(|title| title.starts_with(['"', '\'', '(']));
-    (label.starts_with('^') || is_address).then(|| (label, meaning.trim()))
+/// The outermost blocks, each with the start of its first line.
+fn top_blocks(markdown: &str) -> Vec<(Block, usize, &str)> {
+    let (mut found, mut depth) = (Vec::new(), 0_usize);
+    for (event, span) in blocks::events(markdown) {
+        match event {
+            Event::Start(tag) => {
+                let block = match tag {
+                    Tag::Heading { level, .. } => Block::Heading(level as u8),
+                    Tag::Paragraph => Block::Paragraph,
+                    Tag::CodeBlock(_) => Block::Code,
+                    _ => Block::Other,
+                };
+                let start = markdown[..span.start].trim_end_matches([' ', '\t']).len();
+                found.extend((depth == 0).then(|| (block, start, markdown[span].trim())));
+                depth += 1;
+            }
+            Event::End(_) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    found
+}
+
+fn asks(text: &str) -> bool {
+    let ends_word = |rest: &str| !rest.starts_with(char::is_alphanumeric);
+    text.split('?').skip(1).any(ends_word) || text.contains(['？', '؟'])
+}
+
+/// `Staging`, `**Staging**`, `Staging:` and `Staging: port 80.` all name a subject for what follows.
+fn is_label(text: &str) -> bool {
+    let bare = text.trim_end_matches(['*', '_', ')', '"', '”', '`']);
+    !bare.ends_with(['.', '!', '。', '！'])
+        || text.starts_with(['*', '_'])
+        || [": ", ":\n", ":*", "："].iter().any(|colon| text.contains(colon))
+        || text.split_whitespace().nth(1).is_none() && !text.contains(crate::text::is_unspaced)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::text::line_ends::unix;
+    use crate::text::tests::{odd_text, seeded};
+    use crate::write::merged_note::lowered;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn the_claims_of_any_text_are_all_of_it(text in odd_text()) {
+            let text = lowered(&unix(&text));
+            let whole: String = super::claims(&text).iter().map(|claim| claim.text).collect();
+            prop_assert_eq!(whole.trim(), text.trim());
+        }
+    }
 }

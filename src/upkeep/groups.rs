@@ -6,12 +6,12 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::archive;
-use crate::english::similar_groups;
-use crate::note::{Kind, Note, keys};
+use crate::english::{Vocabulary, similar_groups};
+use crate::note::{Kind, Note, keys, visible};
 use crate::search::strength::Strengths;
 use crate::secrets;
 use crate::text::date::DAY;
-use crate::text::fold_case;
+use crate::text::{fold_case, same_name};
 use crate::vault::{Entry, Vault};
 use crate::vault_path::VaultPath;
 
@@ -19,6 +19,8 @@ use crate::vault_path::VaultPath;
 const SPAN: i64 = 30 * DAY;
 /// A longer merged note would be hard to read.
 const MOST_MEMBERS: usize = 20;
+/// A note is tried against this many of the latest groups of each tag, which keeps the time linear.
+const MOST_TRIED: usize = 100;
 
 /// What all members of a group have in common, whatever they say. Across these lines a merge would
 /// publish a note that `sync` keeps local, or hide whom a fact is about.
@@ -49,43 +51,75 @@ impl Audience {
     }
 }
 
-/// Groups of the `notes` below `threshold`. All members of one lie in one folder and have one tag in common.
+/// A group of fading notes in the making.
+struct Gathering<'a, 'w> {
+    /// Those that every member has.
+    tags: Vec<String>,
+    members: Vec<(&'a Entry, &'w Vocabulary)>,
+}
+
+impl Gathering<'_, '_> {
+    fn shared_tags(&self, tags: &[String]) -> usize {
+        self.tags.iter().filter(|tag| tags.contains(tag)).count()
+    }
+
+    fn takes(&self, note: &Entry, words: &Vocabulary) -> bool {
+        let is_alike = |(member, said): &(&Entry, &Vocabulary)| {
+            said.is_like(words) || same_name(member.title(), note.title())
+        };
+        self.members.len() < MOST_MEMBERS
+            && note.time() - self.members[0].0.time() <= SPAN
+            && self.members.iter().any(is_alike)
+    }
+}
+
+/// Groups of the `notes` below `threshold`. All members of one lie in one folder and have one tag
+/// in common, and each has the title of an earlier member or much of its words.
 pub fn fading<'a>(
     vault: &Vault,
     strengths: &Strengths,
     mut notes: Vec<&'a Entry>,
     threshold: f64,
 ) -> Vec<Vec<&'a Entry>> {
-    notes.retain(|note| strengths.is_candidate(note, threshold));
+    notes.retain(|note| strengths.is_candidate(note, threshold) && !note.summary().tags.is_empty());
     notes.sort_by_key(|note| (note.time(), &note.path));
-    let mut groups: Vec<(Vec<String>, Vec<&Entry>)> = Vec::new();
-    let mut latest: HashMap<((&VaultPath, Audience), String), usize> = HashMap::default();
-    for note in notes {
+    let vocabularies: Vec<Vocabulary> =
+        notes.par_iter().map(|note| Vocabulary::of(&visible(&said(vault, note)))).collect();
+    let mut groups: Vec<Gathering> = Vec::new();
+    let mut by_tag: HashMap<((&VaultPath, Audience), String), Vec<usize>> = HashMap::default();
+    for (note, words) in notes.into_iter().zip(&vocabularies) {
         let place = (note.path.parent(), Audience::of(vault, note));
         let tags: Vec<String> =
             note.summary().tags.iter().map(|tag| fold_case(tag).into_owned()).collect();
-        let shared = |at: usize| groups[at].0.iter().filter(|tag| tags.contains(tag)).count();
-        let has_room = |at: &usize| {
-            let members = &groups[*at].1;
-            members.len() < MOST_MEMBERS && note.time() - members[0].time() <= SPAN
-        };
         let home = tags
             .iter()
-            .filter_map(|tag| latest.get(&(place.clone(), tag.clone())).copied())
-            .filter(|at| has_room(at) && shared(*at) > 0)
-            .max_by_key(|at| shared(*at));
+            .filter_map(|tag| by_tag.get(&(place.clone(), tag.clone())))
+            .flat_map(|known| known.iter().rev().take(MOST_TRIED).copied())
+            .filter(|&at| groups[at].shared_tags(&tags) > 0 && groups[at].takes(note, words))
+            .max_by_key(|&at| (groups[at].shared_tags(&tags), at));
         match home {
             Some(at) => {
-                groups[at].0.retain(|tag| tags.contains(tag));
-                groups[at].1.push(note);
+                groups[at].tags.retain(|tag| tags.contains(tag));
+                groups[at].members.push((note, words));
             }
             None => {
-                latest.extend(tags.iter().map(|tag| ((place.clone(), tag.clone()), groups.len())));
-                groups.push((tags, vec![note]));
+                for tag in &tags {
+                    by_tag.entry((place.clone(), tag.clone())).or_default().push(groups.len());
+                }
+                groups.push(Gathering { tags, members: vec![(note, words)] });
             }
         }
     }
-    settled(vault, strengths, groups.into_iter().map(|(_, members)| members), 2)
+    let members =
+        |group: Gathering<'a, '_>| group.members.into_iter().map(|(note, _)| note).collect();
+    settled(vault, strengths, groups.into_iter().map(members), 2)
+}
+
+/// A note's own text, or its title if that is all.
+fn said(vault: &Vault, note: &Entry) -> String {
+    let text = vault.or_warn(vault.text(&note.path)).unwrap_or_default();
+    let said = Note::parse(&text).entries().join("\n");
+    if said.is_empty() { note.title().to_owned() } else { said }
 }
 
 /// Groups of `notes` with much the same words, whatever their strength.
@@ -102,14 +136,8 @@ pub fn similar<'a>(
     for note in notes {
         audiences.entry(Audience::of(vault, note)).or_default().push(note);
     }
-    let said = |note: &&Entry| {
-        let text = Note::parse(&vault.or_warn(vault.text(&note.path)).unwrap_or_default())
-            .entries()
-            .join("\n");
-        if text.is_empty() { note.title().to_owned() } else { text }
-    };
     let groups = audiences.into_values().flat_map(|notes| {
-        let texts: Vec<String> = notes.par_iter().map(said).collect();
+        let texts: Vec<String> = notes.par_iter().map(|note| said(vault, note)).collect();
         let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
         let groups = similar_groups(&texts, similarity, min_group).into_iter();
         groups.map(move |group| group.into_iter().map(|at| notes[at]).collect())

@@ -1,14 +1,17 @@
-//! The text of a merged note. Every distinct statement of every member is in it, whoever wrote its lead.
+//! The text of a merged note. A claim of a member is left out only where the note says the
+//! same about the same subject already.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::claims::{Labels, claims};
+use super::claims::{Claim, claims};
+use super::labels::Labels;
 use crate::english::{same_statement, statement_key, statements};
 use crate::error::{Error, ErrorKind, Result};
-use crate::note::{Note, RELATED, as_list, closed, emit, name_key};
-use crate::text::{date, is_heading, path};
+use crate::note::{Link, Note, RELATED, as_list, closed, emit, name_key};
+use crate::text::{fold_case, path};
 use crate::vault::{Entry, Vault};
 use crate::vault_path::VaultPath;
+use crate::write::merged_note::{lowered, part_heading};
 
 pub struct Member<'a> {
     pub entry: &'a Entry,
@@ -18,45 +21,119 @@ pub struct Member<'a> {
     pub remarks: Vec<String>,
 }
 
+impl Member<'_> {
+    /// Equal for members that speak of the same thing, as far as titles and properties tell.
+    fn subject(&self) -> String {
+        format!("{}\n{}", fold_case(self.entry.title()), self.remarks.join("\n"))
+    }
+}
+
 /// The body of the note at `path`: `lead` or else the anchor's text, and then what each member adds.
 pub fn compose(path: &VaultPath, title: &str, members: &[Member], lead: Option<&str>) -> String {
     let notes: Vec<Note> = members.iter().map(|member| Note::parse(&member.text)).collect();
     let supplied = lead.map(Note::parse);
+    // Under another title, the anchor's text needs a heading like the others'.
+    let anchor_leads = lead.is_none() && title == members[0].entry.title();
     let mut labels = Labels::default();
-    let mut text = closed(&labels.keep_apart(&said(supplied.as_ref().unwrap_or(&notes[0]))));
-    let mut seen: HashSet<String> = claims(&text).into_iter().map(|claim| claim.key).collect();
-    let mut titles: HashSet<String> = [statement_key(title)].into_iter().collect();
-    for (member, note) in members.iter().zip(&notes) {
-        let lead_in: String = member.remarks.iter().map(|it| emit::inline(it) + "\n\n").collect();
-        let said = labels.keep_apart(&(lead_in + &said(note)));
-        let mut adds_text = false;
-        let mut kept = claims(&said);
-        kept.retain(|claim| {
-            let is_new = seen.insert(claim.key.clone());
-            adds_text |= is_new;
-            // A heading that recurs still says what the statements below it are about.
-            is_new || is_heading(&claim.text)
-        });
-        let own = member.entry.title();
-        if !(adds_text | (titles.insert(statement_key(own)) && lead.is_none())) {
-            continue;
-        }
-        let day = date::day(date::from_seconds(member.entry.time()));
-        text += &format!("\n\n## {} ({day})", emit::inline(own));
-        let mut in_list = false;
-        for claim in kept.into_iter().filter(|_| adds_text) {
-            let is_item = claim.text.starts_with("- ");
-            text += if in_list && is_item { "\n" } else { "\n\n" };
-            text += &closed(&claim.text);
-            in_list = is_item;
+    let mut links = Vec::new();
+    let mut own_text = |note| {
+        let (text, items) = Note::text_and_items(note);
+        links.extend(items);
+        closed(&labels.keep_apart(&text))
+    };
+    let lead = supplied.as_ref().map(&mut own_text).unwrap_or_default();
+    let mut texts: Vec<String> = notes.iter().map(own_text).collect();
+    for text in texts.iter_mut().skip(usize::from(anchor_leads)) {
+        *text = lowered(text);
+    }
+    let cut: Vec<Vec<Claim>> = texts.iter().map(|text| claims(text)).collect();
+    let restated = Restated::by(&lead, members, &cut);
+
+    let mut parts = vec![lead.clone()];
+    let mut said: HashMap<String, HashSet<&str>> = HashMap::default();
+    for (at, (member, claims)) in members.iter().zip(&cut).enumerate() {
+        let subject = member.subject();
+        let is_new_subject = !said.contains_key(&subject);
+        let known = said.entry(subject).or_default();
+        let is_repeat = |claim: &Claim| {
+            claim.may_go && (known.contains(&*claim.key) || restated.has(member, claim))
+        };
+        let kept = without_repeats(claims, is_repeat);
+        known.extend(claims.iter().map(|claim| claim.key.as_str()));
+        // A title may be all that a note says.
+        let adds = !kept.is_empty()
+            || (is_new_subject && (supplied.is_none() || !member.remarks.is_empty()));
+        if at == 0 && anchor_leads {
+            parts.push(texts[0].clone());
+        } else if adds {
+            parts.push(part_heading(member.entry.title(), member.entry.time()));
+            parts.extend(member.remarks.iter().map(|remark| emit::inline(remark)));
+            parts.push(closed(&kept));
         }
     }
-    let mut links: Vec<&str> = supplied.iter().chain(&notes).flat_map(Note::listed).collect();
-    links.retain(|line| !is_link_to(line, path) && seen.insert(statement_key(line)));
+    let mut listed = HashSet::default();
+    links.retain(|item| {
+        !is_link_to(item, path)
+            && (listed.insert(statement_key(item)) || !Link::is_whole_item(item))
+    });
     if !links.is_empty() {
-        text += &format!("\n\n## {RELATED}\n\n{}", as_list(&links));
+        parts.push(format!("## {RELATED}\n\n{}", as_list(&links)));
     }
-    text
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n\n")
+}
+
+/// The text of `claims` without the repeats. A heading stays while anything below it does.
+fn without_repeats(claims: &[Claim], is_repeat: impl Fn(&Claim) -> bool) -> String {
+    let mut kept = Vec::new();
+    // Headings of a lower number than this have something below them that is kept.
+    let mut needs = 0;
+    for claim in claims.iter().rev() {
+        let is_needed = claim.heading.is_some_and(|level| level < needs);
+        if is_needed || !is_repeat(claim) {
+            needs = claim.heading.unwrap_or(u8::MAX);
+            kept.push(claim.text);
+        }
+    }
+    kept.reverse();
+    kept.concat().trim_end().to_owned()
+}
+
+/// What a lead that an agent wrote says of the members' claims.
+struct Restated<'a> {
+    /// Each claim of the lead, and each of its sentences that stands below no label, with its headings.
+    made: HashSet<String>,
+    subjects_by_claim: HashMap<&'a str, HashSet<String>>,
+    subjects: usize,
+}
+
+impl<'a> Restated<'a> {
+    fn by(lead: &str, members: &[Member], cut: &'a [Vec<Claim>]) -> Self {
+        let mut made = HashSet::default();
+        for claim in claims(lead) {
+            made.extend(claim.sentences);
+            made.insert(claim.key);
+        }
+        let mut subjects_by_claim: HashMap<&str, HashSet<String>> = HashMap::default();
+        for (member, claims) in members.iter().zip(cut).filter(|_| !made.is_empty()) {
+            for claim in claims {
+                subjects_by_claim.entry(&claim.key).or_default().insert(member.subject());
+            }
+        }
+        let subjects = members.iter().map(Member::subject).collect::<HashSet<_>>().len();
+        Self { made, subjects_by_claim, subjects }
+    }
+
+    fn has(&self, member: &Member, claim: &Claim) -> bool {
+        let is_made = |above: &str| {
+            let has = |key: &String| self.made.contains(&format!("{above}{key}"));
+            has(&claim.key) || (!claim.sentences.is_empty() && claim.sentences.iter().all(has))
+        };
+        // Of a claim that some subjects have and others lack, the lead does not say whose it is.
+        let makers = self.subjects_by_claim.get(&*claim.key).map_or(0, HashSet::len);
+        is_made(&Claim::heading_key(member.entry.title()))
+            || ([1, self.subjects].contains(&makers) && is_made(""))
+    }
 }
 
 fn said(note: &Note) -> String {

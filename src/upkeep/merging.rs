@@ -1,5 +1,7 @@
 //! Carries out merges: the new notes, the originals' move to the archive, and the history.
 
+use std::rc::Rc;
+
 use foldhash::{HashMap, HashSet};
 
 use super::archive;
@@ -15,7 +17,8 @@ use crate::vault::fingerprint::Fingerprint;
 use crate::vault::{Entry, Resolver, Vault};
 use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::linking::property_link;
-use crate::write::relink::{Repair, relocate};
+use crate::write::merged_note::{MergedMember, Merges};
+use crate::write::relink::{Repair, relocate_merged};
 use crate::write::{Draft, NewNote};
 
 pub struct Merge {
@@ -45,11 +48,37 @@ pub fn apply(draft: &mut Draft, merges: &[Merge], body: Option<&str>) -> Result<
     let sources = sources(&draft.vault, &merged);
 
     // The resolver that planning left knows the merged notes already, and links were written without them.
+    moves.iter().for_each(|(_, archived)| draft.vault.expect(archived));
     let after = draft.vault.take_resolver();
     let before = draft.vault.take_resolver();
-    let notes = merges.iter().map(|merge| compose(draft, merge, body, [&before, &after], &merged));
-    let notes: Vec<NewNote> = notes.collect::<Result<_>>()?;
-    relocate(draft, &moves, &redirects)?;
+    let compose_all = |known: &Merges| -> Result<Vec<NewNote>> {
+        let each = |merge| compose(draft, merge, body, [&before, &after], &merged, known);
+        merges.iter().map(each).collect()
+    };
+    // Where a member's headings end up is known only once the text is composed.
+    let mut notes = compose_all(&Merges::default())?;
+    let mut known = Merges::default();
+    let mut has_anchors = false;
+    for (merge, note) in merges.iter().zip(&notes) {
+        let merged_text: Rc<str> =
+            format!("# {}\n\n{}", emit::inline(&note.title), note.body).into();
+        for path in &merge.members {
+            let entry = draft.note(path)?;
+            has_anchors |= entry.outline().links.iter().any(|link| !link.anchor.is_empty());
+            let member = MergedMember {
+                title: entry.title().to_owned(),
+                text: draft.text(path)?,
+                archived: archived[path.as_path()].to_owned(),
+                into: merge.path.clone(),
+                merged_text: merged_text.clone(),
+            };
+            known.add(path.clone(), member);
+        }
+    }
+    if has_anchors || body.is_some() {
+        notes = compose_all(&known)?;
+    }
+    relocate_merged(draft, &moves, &known)?;
 
     let mut taken = HashSet::default();
     for (merge, note) in merges.iter().zip(notes) {
@@ -118,10 +147,11 @@ fn compose(
     body: Option<&str>,
     [before, after]: [&Resolver; 2],
     destinations: &HashMap<&VaultPath, &VaultPath>,
+    merges: &Merges,
 ) -> Result<NewNote> {
     let moved = |old_path: &VaultPath, text: &str| {
         Repair { before, after, destinations, old_path, new_path: &merge.path }
-            .file(&Note::parse(text))
+            .after_merges(&Note::parse(text), merges)
     };
     let read = |path: &VaultPathBuf| {
         let (entry, anchor) = (draft.note(path)?, draft.note(&merge.members[0])?);

@@ -1,6 +1,7 @@
 //! Keeps the memory true and small: it flags, merges and archives, and deletes nothing.
 
 mod archive;
+
 mod claims;
 pub mod conflicts;
 pub mod consolidate;
@@ -8,6 +9,7 @@ pub mod feedback;
 pub mod files;
 mod groups;
 pub mod health;
+mod labels;
 mod merged_text;
 mod merging;
 pub mod prune;

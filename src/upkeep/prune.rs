@@ -92,7 +92,7 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
         };
         let archived = due.iter().zip(&moves).map(describe).collect();
         if !moves.is_empty() {
-            relocate(draft, &moves, &[])?;
+            relocate(draft, &moves)?;
             draft.log("prune", &count(moves.len(), "note"), &[])?;
         }
         Ok(Report { archived })

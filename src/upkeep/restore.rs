@@ -12,6 +12,7 @@ use crate::note::{Link, Note, keys};
 use crate::text::{path, shorten};
 use crate::vault::{Vault, without_archive};
 use crate::vault_path::{VaultPath, VaultPathBuf};
+use crate::write::merged_note::own_anchor;
 use crate::write::relink::relocate;
 use crate::write::{Done, Draft, transact};
 
@@ -31,7 +32,7 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
     transact(context, Some(&format!("restore {}", shorten(&request.note, 60))), |draft| {
         let from = find(draft, &request.note)?;
         let to = archive::vacant(draft, &unarchived(context, &from), &mut Default::default());
-        relocate(draft, &[(from.clone(), to.clone())], &[])?;
+        relocate(draft, &[(from.clone(), to.clone())])?;
         take_links_back(draft, &to)?;
         // Otherwise it would come back hidden, and leave again with the next `prune`.
         let now = context.env.now();
@@ -95,7 +96,8 @@ fn take_links_back(draft: &mut Draft, restored: &VaultPath) -> Result<()> {
         opened.filter(|path| draft.vault.note(path).is_some()).map(VaultPath::to_owned).collect()
     };
     let (merged, sources) = (linked(keys::MERGED_INTO).pop(), linked(keys::WAS_LINKED_FROM));
-    let label = format!("|{}]]", emit::label(draft.note(restored)?.title()));
+    let title = draft.note(restored)?.title().to_owned();
+    let label = format!("|{}]]", emit::label(&title));
     for source in sources.iter().filter(|_| merged.is_some()) {
         if draft.is_host_memory(source) {
             continue;
@@ -111,10 +113,17 @@ fn take_links_back(draft: &mut Draft, restored: &VaultPath) -> Result<()> {
             let links: Vec<&Link> = note.markup.links.iter().filter(opens_merged).collect();
             // Where a note linked to several members, the label tells which link was whose.
             let named = links.iter().find(|link| note.text[link.span.clone()].contains(&label));
-            let chosen = named.map_or(&links[..links.len().min(1)], std::slice::from_ref);
+            // So does an anchor that names the member's part.
+            let mut chosen = links.clone();
+            chosen.retain(|link| own_anchor(&link.anchor, &title).is_some());
+            if chosen.is_empty() {
+                chosen.extend(named.or(links.first()));
+            }
             let splices = chosen.iter().filter_map(|link| {
                 let way = link.way(source, restored)?;
-                Some(link.retarget(note.text, &way, None, note.markup.in_table(link.span.start)))
+                let (anchor, in_table) =
+                    (own_anchor(&link.anchor, &title), note.markup.in_table(link.span.start));
+                Some(link.rewrite(note.text, &way, anchor.as_deref(), None, in_table))
             });
             Ok(note.spliced(splices.collect()))
         })?;

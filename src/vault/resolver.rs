@@ -24,7 +24,7 @@ pub struct Resolver {
 }
 
 impl Resolver {
-    pub(super) fn new<'a>(scope: &Scope, paths: impl Iterator<Item = &'a VaultPath>) -> Self {
+    pub fn new<'a>(scope: &Scope, paths: impl Iterator<Item = &'a VaultPath>) -> Self {
         let covered = [scope.layout.base.clone()].into_iter().chain(scope.global.clone()).collect();
         Self {
             top: scope.top.clone(),
@@ -201,13 +201,22 @@ impl<'a> Anchors<'a> {
         if let Some(id) = anchor.strip_prefix('^') {
             return self.blocks.contains(id.to_ascii_lowercase().as_str());
         }
+        self.after_heading(anchor).is_some()
+    }
+
+    /// The position, among the note's headings, of the one that `anchor` opens.
+    pub fn heading(&self, anchor: &str) -> Option<usize> {
+        self.after_heading(anchor)?.checked_sub(1)
+    }
+
+    fn after_heading(&self, anchor: &str) -> Option<usize> {
         let mut parts = anchor.split('#').filter(|part| !part.trim().is_empty());
         let step = |(from, above): (usize, u8), part| {
             let named = self.headings.get(&normalise_heading(part))?;
             let later = &named[named.partition_point(|(at, _)| *at < from)..];
             later.iter().find(|(_, level)| *level > above).map(|(at, level)| (at + 1, *level))
         };
-        parts.try_fold((0, 0), step).is_some()
+        parts.try_fold((0, 0), step).map(|(after, _)| after)
     }
 }
 

@@ -7,6 +7,7 @@ pub mod config_file;
 mod draft;
 pub mod filing;
 pub mod linking;
+pub mod merged_note;
 mod naming;
 pub mod new_body;
 pub mod obsidian_setup;

@@ -1,6 +1,7 @@
 //! Keeps links true when notes change their place.
 
 use super::draft::Draft;
+use super::merged_note::Merges;
 use crate::error::Result;
 use crate::note::{Form, Link, Note, Splice, name_key};
 use crate::text::{path, same_name};
@@ -8,36 +9,45 @@ use crate::vault::{FileKind, Resolver, Vault, canvas};
 use crate::vault_path::{VaultPath, VaultPathBuf};
 
 /// Moves notes, and repairs every link in the vault that this would break or send elsewhere.
-/// Links to the first of a pair in `redirects` go to its second instead. Returns the files that were edited.
+/// Returns the files that were edited.
 pub fn relocate(
     draft: &mut Draft,
     moves: &[(VaultPathBuf, VaultPathBuf)],
-    redirects: &[(VaultPathBuf, VaultPathBuf)],
+) -> Result<Vec<VaultPathBuf>> {
+    relocate_merged(draft, moves, &Merges::default())
+}
+
+/// The same, but links to a note in `merges` go to the note that it went into.
+pub fn relocate_merged(
+    draft: &mut Draft,
+    moves: &[(VaultPathBuf, VaultPathBuf)],
+    merges: &Merges,
 ) -> Result<Vec<VaultPathBuf>> {
     moves.iter().try_for_each(|(from, to)| draft.rename(from, to))?;
-    mend(draft, moves, redirects, &|_| false)
+    follow(draft, moves, merges, &|_| false)
 }
 
 /// Repairs the links to notes that the draft moves by other means, but in the files that are `settled`.
 pub fn follow(
     draft: &mut Draft,
     moves: &[(VaultPathBuf, VaultPathBuf)],
+    merges: &Merges,
     settled: &dyn Fn(&VaultPath) -> bool,
-) -> Result<()> {
+) -> Result<Vec<VaultPathBuf>> {
     if moves.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
-    for file in mend(draft, moves, &[], settled)? {
-        let file = draft.vault.absolute(&file);
-        draft.context.env.warn(format!("a link in {} now follows a moved note", file.display()));
-    }
-    Ok(())
+    let redirects: Vec<_> =
+        merges.redirects().map(|(from, to)| (from.to_owned(), to.to_owned())).collect();
+    mend(draft, moves, &redirects, merges, settled)
 }
 
+/// Links to the first of a pair in `redirects` go to its second instead.
 fn mend(
     draft: &mut Draft,
     moves: &[(VaultPathBuf, VaultPathBuf)],
     redirects: &[(VaultPathBuf, VaultPathBuf)],
+    merges: &Merges,
     settled: &dyn Fn(&VaultPath) -> bool,
 ) -> Result<Vec<VaultPathBuf>> {
     let mut whole = Vault::open_whole(draft.context)?;
@@ -63,10 +73,9 @@ fn mend(
         .collect();
 
     let before = whole.take_resolver();
-    for (from, to) in moves {
-        whole.forget(from);
-        whole.expect(to);
-    }
+    // One note may take the name that another leaves.
+    moves.iter().for_each(|(from, _)| whole.forget(from));
+    moves.iter().for_each(|(_, to)| whole.expect(to));
     redirects.iter().for_each(|(_, to)| whole.expect(to));
     let mut destinations = moved.clone();
     destinations.extend(redirects.iter().map(|(from, to)| (from.as_path(), to.as_path())));
@@ -83,7 +92,9 @@ fn mend(
         };
         if !draft.is_host_memory(new_path) {
             edited.extend(
-                draft.edit(new_path, |note| Ok(repair.file(note)))?.then(|| new_path.to_owned()),
+                draft
+                    .edit(new_path, |note| Ok(repair.after_merges(note, merges)))?
+                    .then(|| new_path.to_owned()),
             );
         } else if draft.text(new_path).is_ok_and(|text| repair.file(&Note::parse(&text)) != text) {
             draft.context.env.warn(format!(
@@ -106,7 +117,10 @@ pub fn protect(draft: &mut Draft, new: &[&VaultPath]) -> Result<()> {
             capturing.push((path.to_owned(), path.to_owned()));
         }
     }
-    for file in if capturing.is_empty() { Vec::new() } else { relocate(draft, &[], &capturing)? } {
+    if capturing.is_empty() {
+        return Ok(());
+    }
+    for file in mend(draft, &[], &capturing, &Merges::default(), &|_| false)? {
         let file = draft.vault.absolute(&file);
         draft.context.env.warn(format!(
             "a link in {} now names its note by path, since a new file has that name too",
@@ -129,23 +143,45 @@ pub struct Repair<'a> {
 impl Repair<'_> {
     /// The text of the note or canvas, with its links mended.
     pub fn file(&self, file: &Note) -> String {
-        if path::is_markdown(self.new_path) { self.note(file) } else { self.canvas(file) }
+        self.after_merges(file, &Merges::default())
     }
 
-    fn note(&self, note: &Note) -> String {
-        let links = note.markup.links.iter().filter(|link| !link.target.is_empty());
-        let splices = links.filter_map(|link| {
-            let (target, opened) = self.new_target(link)?;
+    /// The same, and a link to a heading of a note in `merges` still opens that heading.
+    pub fn after_merges(&self, file: &Note, merges: &Merges) -> String {
+        if path::is_markdown(self.new_path) {
+            self.note(file, merges)
+        } else {
+            self.canvas(file, merges)
+        }
+    }
+
+    fn note(&self, note: &Note, merges: &Merges) -> String {
+        let splices = note.markup.links.iter().filter_map(|link| {
+            let opened = self.before.resolve(self.old_path, &link.target)?;
+            let usual = self.destinations.get(opened).copied().unwrap_or(opened);
+            if link.target.is_empty() && usual != self.new_path {
+                return None;
+            }
+            let (wanted, anchor) = match merges.landing(opened, &link.anchor) {
+                Some((wanted, anchor)) => (wanted, Some(anchor).filter(|new| *new != link.anchor)),
+                None => (usual, None),
+            };
+            let target = match link.target.is_empty() {
+                true => link.way(self.new_path, wanted).filter(|_| wanted != self.new_path),
+                false => self.new_target(link, opened, wanted),
+            };
+            let target = target.or_else(|| anchor.is_some().then(|| link.target.clone()))?;
             // A bare name that becomes a path still shows as a name.
             let label =
                 (!link.target.contains('/') && target.contains('/') && link.anchor.is_empty())
                     .then(|| path::stem(opened));
-            Some(link.retarget(note.text, &target, label, note.markup.in_table(link.span.start)))
+            let in_table = note.markup.in_table(link.span.start);
+            Some(link.rewrite(note.text, &target, anchor.as_deref(), label, in_table))
         });
         note.spliced(splices.collect())
     }
 
-    fn canvas(&self, file: &Note) -> String {
+    fn canvas(&self, file: &Note, merges: &Merges) -> String {
         let splices = canvas::cards(file.text).into_iter().filter_map(|card| {
             let new = match card.is_file {
                 true => {
@@ -155,7 +191,7 @@ impl Repair<'_> {
                         )?)
                         .to_owned()
                 }
-                false => self.note(&Note::parse(&card.value)),
+                false => self.note(&Note::parse(&card.value), merges),
             };
             (new != card.value)
                 .then(|| Splice::new(card.span, serde_json::Value::from(new).to_string()))
@@ -163,10 +199,8 @@ impl Repair<'_> {
         file.spliced(splices.collect())
     }
 
-    /// What the link must say now, in its own style, and the file that it opens. `None` if it is still right.
-    fn new_target<'s>(&'s self, link: &Link) -> Option<(String, &'s VaultPath)> {
-        let opened = self.before.resolve(self.old_path, &link.target)?;
-        let wanted = self.destinations.get(opened).copied().unwrap_or(opened);
+    /// What the link to `opened` must say, in its own style, to open `wanted`. `None` if it is still right.
+    fn new_target(&self, link: &Link, opened: &VaultPath, wanted: &VaultPath) -> Option<String> {
         // Among several files of one name Obsidian's choice may be unstable, so a new rival counts as a change.
         let rivals = |resolver: &Resolver, from: &VaultPath, target: &str| {
             resolver.candidates(from, target).len()
@@ -209,10 +243,9 @@ impl Repair<'_> {
             if path::is_markdown(&link.target) { [full.clone(), full] } else { [short, full] }
         });
         let mut fitting = spellings.filter(|target| reaches(target));
-        let target = fitting
+        fitting
             .clone()
             .find(|target| rivals(self.after, self.new_path, target) == 1)
-            .or_else(|| fitting.next())?;
-        Some((target, wanted))
+            .or_else(|| fitting.next())
     }
 }
