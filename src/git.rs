@@ -126,12 +126,16 @@ impl Repository {
 
     /// What git prints, if it runs and succeeds.
     pub fn ask(&self, arguments: &[&str]) -> Option<String> {
-        let mut git = command();
-        git.arg("-C").arg(&self.work_tree).args(arguments);
-        let output =
-            git.stdin(Stdio::null()).output().ok().filter(|output| output.status.success())?;
-        String::from_utf8(output.stdout).ok()
+        ask_in(&self.work_tree, arguments)
     }
+}
+
+/// What git prints in `directory`, if it runs and succeeds.
+pub fn ask_in(directory: &Path, arguments: &[&str]) -> Option<String> {
+    let mut git = command();
+    git.arg("-C").arg(directory).args(arguments);
+    let output = git.stdin(Stdio::null()).output().ok().filter(|output| output.status.success())?;
+    String::from_utf8(output.stdout).ok()
 }
 
 /// `host/owner/name`, the same over ssh and https, and without credentials.

@@ -5,7 +5,16 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::note::blocks;
+use super::additions::{self, is_blank, is_link};
+
+/// Whether the same new lines on both sides may be one addition that reached both.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Overlap {
+    /// The base is what both sides last agreed on, so each wrote its own.
+    Never,
+    /// The base may be older than that, as in a vault that was put back from a copy.
+    Possible,
+}
 
 /// One side's replacement of some of the base's lines.
 #[derive(Clone)]
@@ -20,20 +29,30 @@ pub fn pick<T: PartialEq>(base: T, ours: T, theirs: T) -> Option<T> {
     if ours == base || ours == theirs { Some(theirs) } else { (theirs == base).then_some(ours) }
 }
 
-pub fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
-    if let Some(text) = pick(base, ours, theirs) {
+/// The texts have LF line ends.
+pub fn merge(base: &str, ours: &str, theirs: &str, overlap: Overlap) -> Option<String> {
+    let is_written_twice = ours == theirs && ours != base && overlap == Overlap::Never;
+    if let Some(text) = pick(base, ours, theirs).filter(|_| !is_written_twice) {
         return Some(text.to_owned());
     }
     // Otherwise whoever appends would seem to have changed the last line.
-    let end = if base.contains("\r\n") { "\r\n" } else { "\n" };
     let texts = [base, ours, theirs].map(|text| {
-        [text, if text.is_empty() || text.ends_with('\n') { "" } else { end }].concat()
+        [text, if text.is_empty() || text.ends_with('\n') { "" } else { "\n" }].concat()
     });
+    // What was added to an emptied note goes below its title, when that comes back.
+    if base.is_empty()
+        && theirs.trim_start().starts_with("# ")
+        && !ours.trim_start().starts_with("# ")
+    {
+        return Some(format!("{}\n{}", texts[2], texts[1].trim_start_matches('\n')));
+    }
     let [base, ours, theirs] =
         texts.each_ref().map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let mut all = [hunks(&base, &theirs, false), hunks(&base, &ours, true)].concat();
     all.sort_by_key(|hunk| (hunk.old.start, hunk.old.end));
-    let all = without_repeats(&all);
+    if overlap == Overlap::Possible {
+        all = without_repeats(&all);
+    }
 
     let (mut merged, mut done, mut rest) = (Vec::new(), 0, all.as_slice());
     while let Some(first) = rest.first() {
@@ -55,7 +74,7 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
             [&lines, &base[at..span.end]].concat()
         };
         merged.extend(&base[done..span.start]);
-        merged.extend(resolve(&base[span.clone()], &side(true), &side(false))?);
+        merged.extend(resolve(&base[span.clone()], &side(true), &side(false), overlap)?);
         done = span.end;
     }
     merged.extend(&base[done..]);
@@ -77,7 +96,7 @@ fn hunks<'a>(base: &[&str], side: &'a [&'a str], is_ours: bool) -> Vec<Hunk<'a>>
     hunks
 }
 
-/// Drops an addition that the other side's edit beside it has too, as after an interrupted sync.
+/// Drops an addition that the other side's edit beside it has too.
 fn without_repeats<'a>(all: &[Hunk<'a>]) -> Vec<Hunk<'a>> {
     let is_repeat = |at: usize, hunk: &Hunk| {
         let mut beside = all[at.saturating_sub(1)..].iter().take(3);
@@ -96,20 +115,25 @@ fn without_repeats<'a>(all: &[Hunk<'a>]) -> Vec<Hunk<'a>> {
         .collect()
 }
 
-fn resolve<'a>(base: &[&'a str], ours: &[&'a str], theirs: &[&'a str]) -> Option<Vec<&'a str>> {
+fn resolve<'a>(
+    base: &[&'a str],
+    ours: &[&'a str],
+    theirs: &[&'a str],
+    overlap: Overlap,
+) -> Option<Vec<&'a str>> {
+    if base.is_empty() {
+        return Some(both(theirs, ours, overlap));
+    }
     if let Some(lines) = pick(base, ours, theirs) {
         return Some(lines.to_vec());
     }
-    if base.is_empty() {
-        return Some(both(theirs, ours));
+    if [base, ours, theirs].iter().all(|lines| lines.iter().all(|it| is_blank(it) || is_link(it))) {
+        return Some(union(base, ours, theirs));
     }
-    let is_link = |line: &&str| {
-        is_blank(line) || (line.trim().starts_with("- [[") && line.trim().ends_with("]]"))
-    };
-    [base, ours, theirs]
-        .iter()
-        .all(|lines| lines.iter().all(is_link))
-        .then(|| union(base, ours, theirs))
+    // Both made the same change, and added lines below it.
+    let (changed, more) = ours.split_at_checked(base.len())?;
+    let other_more = theirs.strip_prefix(changed)?;
+    Some([changed, &both(other_more, more, overlap)].concat())
 }
 
 /// Their items without those that we removed, and then those that we added.
@@ -119,68 +143,36 @@ pub fn union<T: PartialEq + Clone>(base: &[T], ours: &[T], theirs: &[T]) -> Vec<
     kept.chain(added).cloned().collect()
 }
 
-/// Two additions at one place. What continues the section above comes before any new section.
-fn both<'a>(first: &[&'a str], second: &[&'a str]) -> Vec<&'a str> {
-    // After an interrupted sync, one side has the other's lines already, among its own.
+/// Two additions at one place.
+fn both<'a>(first: &[&'a str], second: &[&'a str], overlap: Overlap) -> Vec<&'a str> {
     let holds = |all: &[&str], part: &[&str]| {
         let mut rest = all.iter();
         part.iter().all(|line| rest.any(|other| other == line))
     };
-    if holds(first, second) {
+    let may_overlap = overlap == Overlap::Possible;
+    if second.is_empty() || (may_overlap && holds(first, second)) {
         return first.to_vec();
     }
-    if holds(second, first) {
+    if first.is_empty() || (may_overlap && holds(second, first)) {
         return second.to_vec();
     }
-    let ((lead, sections), (other_lead, other_sections)) = (split(first), split(second));
-    let is_list = |lines: &[&str]| {
-        lines.iter().any(|line| !is_blank(line))
-            && lines.iter().all(|line| is_blank(line) || line.starts_with("- "))
-    };
-    let mut lines = lead.to_vec();
-    if is_list(lead) && is_list(other_lead) {
-        let end = lead.iter().rposition(|line| !is_blank(line)).map_or(0, |last| last + 1);
-        let new = other_lead.iter().filter(|line| !is_blank(line) && !lead.contains(line));
-        lines.splice(end..end, new.copied());
-    } else {
-        lines.extend(other_lead);
+    let (end, repeated) = if may_overlap { opening_within(first, second) } else { (0, 0) };
+    [&first[..end], &additions::joined(&first[end..], &second[repeated..])].concat()
+}
+
+/// The longest opening of `second` that stands somewhere in `first`, blank lines aside: where it
+/// ends in each.
+fn opening_within(first: &[&str], second: &[&str]) -> (usize, usize) {
+    let filled =
+        |lines: &[&str]| Vec::from_iter((0..lines.len()).filter(|&at| !is_blank(lines[at])));
+    let (in_first, in_second) = (filled(first), filled(second));
+    let mut longest = (0, 0);
+    for start in 0..in_first.len() {
+        let pairs = in_first[start..].iter().zip(&in_second);
+        let last = pairs.take_while(|(a, b)| first[**a] == second[**b]).last();
+        if let Some((a, b)) = last.filter(|(_, b)| **b >= longest.1) {
+            longest = (a + 1, b + 1);
+        }
     }
-    let heading =
-        |lines: &[&'a str]| lines.iter().copied().enumerate().find(|(_, line)| !is_blank(line));
-
-    lines.extend(match (heading(sections), heading(other_sections)) {
-        (Some((at, one)), Some((other_at, other))) if one == other && !is_update(one) => {
-            [&sections[..=at], &both(&sections[at + 1..], &other_sections[other_at + 1..])].concat()
-        }
-        (Some((_, one)), Some((_, other))) if comes_before(other, one) => {
-            [other_sections, sections].concat()
-        }
-        _ => [sections, other_sections].concat(),
-    });
-    lines
-}
-
-fn is_update(line: &str) -> bool {
-    line.strip_prefix("## ").is_some_and(crate::note::is_update_heading)
-}
-
-/// Updates come last. Headings that differ only in a date or a number go in its order.
-fn comes_before(line: &str, other: &str) -> bool {
-    let words = |line: &str| line.replace(|c: char| c.is_ascii_digit(), "");
-    if words(line) == words(other) { line < other } else { is_update(other) && !is_update(line) }
-}
-
-/// Cuts before the first section and the blank lines above it. Code is never cut.
-fn split<'a, 'b>(lines: &'b [&'a str]) -> (&'b [&'a str], &'b [&'a str]) {
-    let text = lines.concat();
-    let heading = blocks::lines(&text)
-        .take_while(|line| !line.is_fenced)
-        .position(|line| line.text.starts_with("## "));
-    lines.split_at(heading.map_or(lines.len(), |at| {
-        lines[..at].iter().rposition(|line| !is_blank(line)).map_or(0, |last| last + 1)
-    }))
-}
-
-fn is_blank(line: &str) -> bool {
-    line.trim().is_empty()
+    longest
 }

@@ -3,31 +3,47 @@
 
 use std::collections::HashSet;
 
-use super::line_merge::{self, pick};
+use super::line_merge::{self, Overlap, pick};
 use crate::note::emit::Field;
 use crate::note::keys::Syncing;
 use crate::note::{Frontmatter, Note, Value, keys};
-use crate::text::date;
-
-const BOM: &str = "\u{feff}";
+use crate::text::{characters, date, line_ends};
 
 /// Without a `base`, both sides added the file, and only notes with the same body are one note.
-pub fn note(base: Option<&[u8]>, ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
-    fn parts(bytes: &[u8]) -> Option<(&str, &str)> {
-        let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))?;
-        let text = text.strip_prefix(BOM).unwrap_or(text);
-        Some(text.split_at(Frontmatter::skip(text)))
-    }
-    let bom = if theirs.starts_with(BOM.as_bytes()) { BOM } else { "" };
-    let (ours, theirs) = (parts(ours)?, parts(theirs)?);
-    let base = match base {
-        Some(base) => parts(base)?,
-        None => (ours.1 == theirs.1).then_some(("", ours.1))?,
+pub fn note(base: Option<&[u8]>, ours: &[u8], theirs: &[u8], overlap: Overlap) -> Option<Vec<u8>> {
+    let parts = |bytes: &[u8]| {
+        let mut text = text_of(bytes)?;
+        let body = text.split_off(Frontmatter::skip(&text));
+        Some((text, body))
     };
-    let front = front(base.0, ours.0, theirs.0)?;
-    let body = line_merge::merge(base.1, ours.1, theirs.1)?;
+    let ((our_front, our_body), (their_front, their_body)) = (parts(ours)?, parts(theirs)?);
+    let (old_front, old_body) = match base {
+        Some(base) => parts(base)?,
+        None => (our_body == their_body).then(|| (String::new(), our_body.clone()))?,
+    };
+    let front = front(&old_front, &our_front, &their_front)?;
+    let body = line_merge::merge(&old_body, &our_body, &their_body, overlap)?;
     let gap = if front.is_empty() || body.is_empty() || front.ends_with('\n') { "" } else { "\n" };
-    Some([bom, &front, gap, &body].concat().into_bytes())
+    // A change of encoding or of line ends is an edit like any other.
+    let form = |bytes: &[u8]| {
+        let (text, encoding) = characters(bytes);
+        (encoding, line_ends::usual(&text))
+    };
+    let is_ours_new =
+        base.is_some_and(|base| form(base) == form(theirs) && form(base) != form(ours));
+    saved_like(&[&front, gap, &body].concat(), if is_ours_new { ours } else { theirs })
+}
+
+/// A file's text with LF line ends. `None` if it is not text.
+pub fn text_of(bytes: &[u8]) -> Option<String> {
+    let text = characters(bytes).0;
+    (!text.contains('\0')).then(|| line_ends::unix(&text).into_owned())
+}
+
+/// `text` in the encoding and with the line ends of the file `model`, if that encoding can hold it.
+pub fn saved_like(text: &str, model: &[u8]) -> Option<Vec<u8>> {
+    let (old, encoding) = characters(model);
+    encoding.encode_characters(&line_ends::like(text, &old), model)
 }
 
 fn front(base: &str, ours: &str, theirs: &str) -> Option<String> {
@@ -108,12 +124,53 @@ fn comments<'a>(note: &Note<'a>) -> Vec<&'a str> {
 
 #[cfg(test)]
 mod tests {
+    use super::Overlap;
+
     fn merged(base: &str, ours: &str, theirs: &str) -> Option<String> {
-        let merge = |ours: &[u8]| super::note(Some(base.as_bytes()), ours, theirs.as_bytes());
-        let once = merge(ours.as_bytes())?;
-        // A sync that is killed before it records its base merges the result again.
-        assert!(merge(&once).is_none_or(|twice| twice == once));
+        let merge = |ours: &[u8], overlap| {
+            super::note(Some(base.as_bytes()), ours, theirs.as_bytes(), overlap)
+        };
+        let once = merge(ours.as_bytes(), Overlap::Never)?;
+        // With a base that is out of date, the result is merged again.
+        assert!(merge(&once, Overlap::Possible).is_none_or(|twice| twice == once));
         String::from_utf8(once).ok()
+    }
+
+    #[test]
+    fn both_sides_additions_stay_whole() {
+        for (ours, theirs, both) in [
+            ("- B\n- on\n", "- A\n- on\n", "- A\n- on\n- B\n- on\n"),
+            ("- on\n", "- A\n- on\n", "- A\n- on\n- on\n"),
+            ("- on\n", "- on\n", "- on\n- on\n"),
+            ("\n## Log\n\nb\n", "\n## Log\n\na\n", "\n## Log\n\na\n\n## Log\n\nb\n"),
+            ("\nb\n", "\n### A\n\na\n", "\nb\n\n### A\n\na\n"),
+            ("\n### B\n", "\n## A\n", "\n### B\n\n## A\n"),
+            ("- b\n", "\nNever:\n- a\n", "- b\n\nNever:\n- a\n"),
+            ("  - b\n", "- a\n", "  - b\n- a\n"),
+            ("\nB:\n- [[x]]\n", "\nA:\n- [[x]]\n", "\nA:\n- [[x]]\n\nB:\n- [[x]]\n"),
+            ("- [[x]]\n- b\n", "- [[x]]\n- a\n", "- [[x]]\n- a\n- b\n"),
+            ("- [x](x.md)\n", "- [x](x.md)\n", "- [x](x.md)\n"),
+            (
+                "\n## Related\n\n- [[x]]\n- [[y]]\n",
+                "\n## A\n\n## Related\n\n- [[x]]\n",
+                "\n## A\n\n## Related\n\n- [[x]]\n- [[y]]\n",
+            ),
+        ] {
+            let [ours, theirs, both] = [ours, theirs, both].map(|more| format!("- start\n{more}"));
+            assert_eq!(merged("- start\n", &ours, &theirs).unwrap(), both);
+        }
+        assert_eq!(merged("a\nz\n", "a\nx\nz\n", "A\nx\nz\n").unwrap(), "A\nx\nx\nz\n");
+        assert_eq!(merged("a\n", "A\nx\n", "A\ny\n").unwrap(), "A\ny\nx\n");
+    }
+
+    #[test]
+    fn every_kind_of_line_end_merges_and_stays() {
+        assert_eq!(merged("a\rb\r", "A\rb\r", "a\rb\rc\r").unwrap(), "A\rb\rc\r");
+        assert_eq!(merged("a\rb\r", "a\nb\n", "a\rb\rc\r").unwrap(), "a\nb\nc\n");
+        assert_eq!(merged("a\rb\nc\n", "a\rb\nC\n", "A\rb\nc\n").unwrap(), "A\rb\nC\n");
+        let front = |keys: &str| format!("---\r{keys}\r---\r");
+        let both = merged(&front("tags: [a]"), &front("tags: [a, b]"), &front("tags: [a, c]"));
+        assert_eq!(both.unwrap(), front("tags: [a, c, b]"));
     }
 
     #[test]

@@ -1,20 +1,13 @@
 //! Which files travel. The same rules hold on the way out and on the way in.
 
-use std::path::Path;
-
-use crate::config::{Context, GLOBAL, Personal};
+use crate::config::{Context, GLOBAL, Personal, is_agent_file};
 use crate::note::{Frontmatter, Kind, keys};
-use crate::secrets;
+
 use crate::text::{check_name, decode, fold_case, path, same_name};
 use crate::vault_path::VaultPath;
 
 pub const MAX_BYTES: u64 = 64 << 20;
 pub const TOO_LARGE: &str = "it is larger than 64 MB";
-
-/// What a coding agent obeys when it finds it in a folder.
-const HOST_FILES: &str = "claude.md claude.local.md agents.md agents.override.md gemini.md \
-    skill.md copilot-instructions.md opencode.json opencode.jsonc mcp.json settings.json \
-    settings.local.json";
 
 /// Of two that hold a file, the first counts.
 const FOLDERS: &[(&str, Personal)] = &[
@@ -51,7 +44,7 @@ pub fn refusal(context: &Context, file: &str) -> Option<String> {
     }
     let name = fold_case(path::name(&plain));
     let is_host_memory = !context.scope.layout.has_project_folders() && name == "memory.md";
-    (is_host_memory || HOST_FILES.split_whitespace().any(|known| known == name))
+    (is_host_memory || is_agent_file(&name))
         .then(|| "a coding agent would take it for its instructions or settings".into())
 }
 
@@ -126,18 +119,4 @@ pub fn is_personal_note(context: &Context, file: &str, bytes: &[u8]) -> bool {
     by_type
         .chain(is_capture.then_some(Personal::Captures))
         .any(|kind| !context.settings.sync.share.contains(&kind))
-}
-
-/// The first line of a file that holds a secret.
-pub fn secret_line(file: &str, bytes: &[u8]) -> Option<usize> {
-    if secrets::is_credential_file(Path::new(file)) {
-        return Some(1);
-    }
-    let text = decode(bytes).0;
-    if !path::is_markdown(file) && text.contains('\0') {
-        return None;
-    }
-    let clean = secrets::redact(&text);
-    (clean.count > 0)
-        .then(|| text.lines().zip(clean.text.lines()).take_while(|(a, b)| a == b).count() + 1)
 }

@@ -1,148 +1,106 @@
-//! Decides, file by file, what the folder and the remote should both hold. Whatever either side
-//! wrote since the base is in the result, and what is skipped stays as it is on both sides.
+//! Decides what the folder and the remote should both hold. Whatever either side wrote since the
+//! base is in the result, and what is skipped stays as it is on both sides.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::line_merge::pick;
+use super::arrangement::Arrangements;
+use super::base::Base;
+use super::contents::{Body, Contents};
+use super::lineage::{self, Lineage, Side};
 use super::manifest::MANIFEST;
-use super::repository::{Files, Id, SyncRepository, Tree};
+use super::moves::COPY;
+use super::portrait::Portrait;
+use super::repository::{Blobs, Files, Id, Tree};
+use super::round_plan::{ConflictKind, RoundPlan, Unsettled};
 use super::shared_folder::{self, Folder};
 use super::{note_merge, policy, wiki_log};
 use crate::config::Context;
 use crate::error::Result;
+use crate::store::Trail;
 use crate::text::{fold_case, path};
-use crate::vault::without_archive;
-
-/// Deleting this many files needs consent, however large the project.
-const MANY: usize = 20;
-
-#[derive(Default)]
-pub struct Reconciled {
-    /// What the folder gains, or with `None` loses.
-    pub incoming: BTreeMap<String, Option<Vec<u8>>>,
-    /// What the remote gains, or with `None` loses.
-    pub outgoing: BTreeMap<String, Option<Id>>,
-    /// The base once `incoming` is applied.
-    pub base: Files,
-    /// For each file whose two versions did not merge, the copy that holds ours.
-    pub conflicts: BTreeMap<String, String>,
-    pub skipped: BTreeMap<String, String>,
-}
 
 pub struct Sides<'a> {
     pub context: &'a Context,
-    pub repository: &'a SyncRepository,
-    /// The remote's version of each file when the folder last took it in.
-    pub base: &'a Files,
+    pub base: &'a Base,
     pub ours: &'a Folder,
     pub theirs: &'a Tree,
+    /// What the commands on this machine have done since the last sync.
+    pub trail: &'a Trail,
 }
 
 impl Sides<'_> {
-    pub fn plan(&self) -> Result<Reconciled> {
-        let mut plan = Reconciled { base: self.base.clone(), ..Reconciled::default() };
+    pub fn plan(&self, blobs: &mut Blobs) -> Result<RoundPlan> {
+        let context = self.context;
+        let mut plan = RoundPlan { base: self.base.files.clone(), ..RoundPlan::default() };
         plan.skipped = self.ours.skipped.clone();
         let mut names = self.names(&mut plan);
-        let log = shared_folder::log_path(self.context).filter(|log| names.remove(log));
-        let differing = names.iter().map(|name| self.ids(name)).filter(|[_, a, b]| a != b);
-        let needed = differing.flat_map(|[base, ours, theirs]| match pick(base, ours, theirs) {
-            Some(one) => [None, None, one.filter(|_| one == theirs)],
-            None => [base, ours, theirs],
+        let log = shared_folder::log_path(context).filter(|log| names.remove(log));
+        self.leave_out_unfit(&mut names, &mut plan, blobs)?;
+        let [base, ours, theirs] = [0, 1, 2].map(|side| {
+            let id = |name: &String| Some((name.clone(), self.ids(name)[side]?.clone()));
+            names.iter().filter_map(id).collect::<Files>()
         });
-        let log_ids = log.iter().flat_map(|log| self.ids(log));
-        let blobs = self.repository.read(needed.chain(log_ids).flatten())?;
-        let bytes = |id: Option<&Id>| id.and_then(|id| blobs.get(id)).map(Vec::as_slice);
-        // Where case is ignored, two spellings of a name are one file.
-        let their_spellings: HashMap<_, _> =
-            self.theirs.keys().rev().map(|name| (fold_case(name), name)).collect();
-        let mut new = BTreeMap::new();
 
-        for name in &names {
-            let [base, ours, theirs] = self.ids(name);
-            if ours != theirs
-                && bytes(theirs).is_some_and(|it| policy::is_personal_note(self.context, name, it))
-            {
-                continue;
-            }
-            if let Some(why) = bytes(theirs).and_then(|it| policy::excess(self.context, name, it)) {
-                plan.skipped.insert(name.clone(), why);
-                continue;
-            }
-            let twin = their_spellings.get(&fold_case(name)).filter(|twin| **twin != name);
-            let twin = twin.filter(|twin| {
-                let [base, ours, theirs] = self.ids(twin);
-                ours.is_some() || base != theirs
-            });
-            if twin.is_some() && theirs.is_some() && ours.is_none() && base.is_none() {
-                plan.skipped
-                    .insert(name.clone(), "another name differs from it only in case".into());
-                continue;
-            }
-            plan.rebase(name, theirs);
-            // An edit beats a delete.
-            let one = pick(base, ours, theirs)
-                .or_else(|| (ours.is_none() || theirs.is_none()).then(|| ours.or(theirs)));
-            let merged = match one {
-                Some(one) if one == theirs => {
-                    if ours != theirs {
-                        plan.incoming.insert(name.clone(), bytes(theirs).map(Vec::from));
-                    }
-                    continue;
-                }
-                Some(one) if twin.is_none() || theirs.is_some() => {
-                    plan.outgoing.insert(name.clone(), one.cloned());
-                    continue;
-                }
-                Some(_) => None,
-                None => bytes(ours).zip(bytes(theirs)).and_then(|(ours, theirs)| {
-                    path::is_markdown(name).then(|| note_merge::note(bytes(base), ours, theirs))?
-                }),
-            };
-            match (merged.filter(|it| policy::excess(self.context, name, it).is_none()), ours) {
-                (Some(merged), _) => {
-                    if Some(&*merged) != bytes(ours) {
-                        plan.incoming.insert(name.clone(), Some(merged.clone()));
-                    }
-                    if Some(&*merged) != bytes(theirs) {
-                        new.insert(name.clone(), merged);
-                    }
-                }
-                (None, Some(ours)) => {
-                    plan.incoming.insert(name.clone(), bytes(theirs).map(Vec::from));
-                    plan.conflicts.insert(name.clone(), self.copy_name(name, ours));
-                }
-                (None, None) => {}
+        let mut lineages =
+            lineage::trace([&base, &ours, &theirs], self.base.deletes_nothing, blobs)?;
+        let mut copies = HashSet::new();
+        let reserved = self.theirs.keys().filter(|name| !names.contains(*name));
+        lineage::settle_names(&mut lineages, reserved, |name, id| {
+            self.copy_name(name, id, &mut copies)
+        });
+        let arrangements = Arrangements::of(context, self.ours, &lineages, blobs)?;
+        let is_written_here = |name: &str| {
+            let run = self.ours.run(context, self.trail, name);
+            run.is_some_and(|run| run.is_by_a_command())
+        };
+        let decided = Contents::new(context, self.base.overlap, arrangements.as_ref()).decide(
+            &lineages,
+            &is_written_here,
+            blobs,
+        )?;
+
+        let mut bodies = BTreeMap::new();
+        for (lineage, decided) in lineages.iter().zip(decided) {
+            let (Some(name), Some(body)) = (&lineage.name, decided.body) else { continue };
+            bodies.insert(name.clone(), body);
+            let unmerged = decided.unmerged.map(|body| (ConflictKind::BothChanged, body));
+            let unplaced =
+                decided.unplaced.into_iter().map(|body| (ConflictKind::Consolidated, body));
+            for (kind, body) in unmerged.into_iter().chain(unplaced) {
+                let own = lineage.ours.as_ref().map_or("", |ours| &ours.id);
+                let copy = self.copy_name(name, own, &mut copies);
+                bodies.insert(copy.clone(), body);
+                plan.conflicts.push(Unsettled { kind, name: name.clone(), copy });
             }
         }
+        tell_of_moves(&lineages, arrangements.as_ref(), &mut plan, blobs)?;
+        (plan.local_moves, plan.local_merges) =
+            arrangements.map(Arrangements::into_ours).unwrap_or_default();
 
-        let copies = self.repository.read(plan.conflicts.keys().map(|it| &self.ours.files[it]))?;
-        for (name, copy) in &plan.conflicts {
-            let id = &self.ours.files[name];
-            plan.incoming.insert(copy.clone(), copies.get(id).cloned());
-            plan.outgoing.insert(copy.clone(), Some(id.clone()));
+        let result = stored(bodies, blobs)?;
+        names.iter().for_each(|name| plan.rebase(name, theirs.get(name)));
+        plan.outgoing = difference(&theirs, &result);
+        let incoming = difference(&ours, &result);
+        blobs.load(incoming.values().flatten())?;
+        for (name, id) in incoming {
+            plan.incoming.insert(name, id.map(|id| blobs.get(&id).to_vec()));
         }
         if let Some(log) = log {
-            let [base, _, theirs] = self.ids(&log);
-            new.extend(
-                self.merge_log(&mut plan, &log, bytes(base), bytes(theirs))
-                    .map(|it| (log.clone(), it)),
-            );
-            plan.rebase(&log, theirs);
+            self.merge_log(&mut plan, &log, blobs)?;
         }
-        let ids = self.repository.store(new.values())?;
-        plan.outgoing.extend(new.into_keys().zip(ids.into_iter().map(Some)));
         Ok(plan)
     }
 
     fn ids(&self, name: &str) -> [Option<&Id>; 3] {
-        [self.base.get(name), self.ours.files.get(name), self.theirs.get(name).map(|item| &item.id)]
+        let theirs = self.theirs.get(name).map(|item| &item.id);
+        [self.base.files.get(name), self.ours.files.get(name), theirs]
     }
 
     /// The paths that take part.
-    fn names(&self, plan: &mut Reconciled) -> BTreeSet<String> {
+    fn names(&self, plan: &mut RoundPlan) -> BTreeSet<String> {
         let context = self.context;
         let log = shared_folder::log_path(context).filter(|_| self.ours.log.is_some());
-        let all = self.base.keys().chain(self.ours.files.keys()).chain(self.theirs.keys());
+        let all = self.base.files.keys().chain(self.ours.files.keys()).chain(self.theirs.keys());
         let mut names: BTreeSet<String> = all.cloned().chain(log).collect();
         names.retain(|name| {
             if name == MANIFEST
@@ -188,83 +146,168 @@ impl Sides<'_> {
                 .is_some_and(|(it, _)| it.starts_with(&inner))
     }
 
-    /// A free name beside `name` that `lint` knows for a conflict copy.
-    fn copy_name(&self, name: &str, id: &str) -> String {
+    /// Takes out of `names` the files of the remote that may not come in, going by their bytes or their case.
+    fn leave_out_unfit(
+        &self,
+        names: &mut BTreeSet<String>,
+        plan: &mut RoundPlan,
+        blobs: &mut Blobs,
+    ) -> Result<()> {
+        let arriving = |name: &str| {
+            let [base, ours, theirs] = self.ids(name);
+            theirs.filter(|_| theirs != ours && (theirs != base || ours.is_none()))
+        };
+        blobs.load(
+            names.iter().filter(|name| path::is_markdown(name)).filter_map(|it| arriving(it)),
+        )?;
+        // Where case is ignored, two spellings of a name are one file.
+        let first_spellings: HashMap<_, _> =
+            self.theirs.keys().rev().map(|name| (fold_case(name), name)).collect();
+        names.retain(|name| {
+            let Some(id) = arriving(name) else { return true };
+            let bytes = if path::is_markdown(name) { blobs.get(id) } else { &[] };
+            if policy::is_personal_note(self.context, name, bytes) {
+                return false;
+            }
+            let twin = first_spellings.get(&fold_case(name)).filter(|twin| **twin != name);
+            let has_twin = twin.is_some_and(|twin| {
+                let [base, ours, theirs] = self.ids(twin);
+                ours.is_some() || base != theirs
+            });
+            let why = policy::excess(self.context, name, bytes).or_else(|| {
+                (has_twin && self.ids(name)[..2] == [None; 2])
+                    .then(|| "another name differs from it only in case".into())
+            });
+            let is_fit = why.is_none();
+            plan.skipped.extend(why.map(|why| (name.clone(), why)));
+            is_fit
+        });
+        Ok(())
+    }
+
+    /// A free name beside `name` that `lint` knows for a conflict copy. `taken` has those given so far.
+    fn copy_name(&self, name: &str, id: &str, taken: &mut HashSet<String>) -> String {
         let file = path::name(name);
         let dot = file.rfind('.').filter(|dot| file.len() - dot < 16).unwrap_or(file.len());
         let (stem, extension) = file.split_at(dot);
         let stem = &stem[..stem.floor_char_boundary(190)];
         let mut mark = crate::store::hash([name, id].concat().as_bytes()) >> 36;
         loop {
-            let copy = format!("{stem} (conflicted copy {mark:07x}){extension}");
-            let copy = path::join(path::parent(name), &copy);
+            let copy =
+                path::join(path::parent(name), &format!("{stem}{COPY}{mark:07x}){extension}"));
             let is_here = shared_folder::place(self.context, &copy).symlink_metadata().is_ok();
-            if !is_here && self.ids(&copy) == [None; 3] {
+            if !is_here && self.ids(&copy) == [None; 3] && taken.insert(copy.clone()) {
                 return copy;
             }
             mark += 1;
         }
     }
 
-    /// Plans the local log, and returns the shared one if it changes.
-    fn merge_log(
-        &self,
-        plan: &mut Reconciled,
-        name: &str,
-        base: Option<&[u8]>,
-        theirs: Option<&[u8]>,
-    ) -> Option<Vec<u8>> {
-        let [base, theirs] =
-            [base, theirs].map(|it| String::from_utf8_lossy(it.unwrap_or_default()));
-        let ours = self.ours.log.as_deref().unwrap_or("");
+    /// Plans the local log and the shared one.
+    fn merge_log(&self, plan: &mut RoundPlan, name: &str, blobs: &mut Blobs) -> Result<()> {
+        let [base_id, _, their_id] = self.ids(name);
+        blobs.load(base_id.into_iter().chain(their_id))?;
+        let own = self.ours.log.as_deref().unwrap_or("").as_bytes();
+        let [base, theirs] = [base_id, their_id].map(|id| id.map_or(&[][..], |id| blobs.get(id)));
+        let [base, ours, theirs] =
+            [base, own, theirs].map(|it| note_merge::text_of(it).unwrap_or_default());
         let here = self.ours.files.keys();
-        let gone = self.base.keys().filter(|file| self.ours.accounts_for(self.context, file));
+        let gone = self.base.files.keys().filter(|file| self.ours.accounts_for(self.context, file));
         let audience = wiki_log::Audience::new(here.chain(gone), &self.ours.personal_names);
-        let merged = wiki_log::merge(&base, ours, &theirs, &audience);
+        let was_undone = self.trail.was_undone(&shared_folder::vault_path(self.context, name));
+        let merged = wiki_log::merge(&base, &ours, &theirs, &audience, was_undone);
         if merged.local != ours {
-            plan.incoming.insert(name.to_owned(), Some(merged.local.into_bytes()));
+            let bytes = note_merge::saved_like(&merged.local, own);
+            plan.incoming.insert(name.to_owned(), Some(bytes.unwrap_or(merged.local.into_bytes())));
         }
-        (merged.shared != theirs).then(|| merged.shared.into_bytes())
+        if merged.shared != theirs {
+            plan.outgoing
+                .insert(name.to_owned(), blobs.store(vec![merged.shared.into_bytes()])?.pop());
+        }
+        plan.rebase(name, their_id);
+        Ok(())
     }
 }
 
-impl Reconciled {
-    fn rebase(&mut self, name: &str, id: Option<&Id>) {
-        match id {
-            Some(id) => self.base.insert(name.to_owned(), id.clone()),
-            None => self.base.remove(name),
-        };
-    }
-
-    /// The base once `outgoing` is pushed too.
-    pub fn pushed_base(&self) -> Files {
-        let mut pushed = Self { base: self.base.clone(), ..Self::default() };
-        for (name, id) in self.outgoing.iter().filter(|(name, _)| *name != MANIFEST) {
-            pushed.rebase(name, id.as_ref());
+fn stored(bodies: BTreeMap<String, Body>, blobs: &mut Blobs) -> Result<Files> {
+    let (mut files, mut names, mut new) = (Files::new(), Vec::new(), Vec::new());
+    for (name, body) in bodies {
+        match body {
+            Body::Stored(id) => drop(files.insert(name, id)),
+            Body::New(bytes) => {
+                names.push(name);
+                new.push(bytes);
+            }
         }
-        pushed.base
     }
+    files.extend(names.into_iter().zip(blobs.store(new)?));
+    Ok(files)
+}
 
-    /// The files that the push would delete, if that looks more like an accident than tidying up.
-    pub fn mass_deletion(&self, context: &Context, base: &Files) -> Option<Vec<&String>> {
-        let moved: BTreeSet<&Id> = self.outgoing.values().flatten().collect();
-        let written = self.outgoing.iter().filter(|(_, id)| id.is_some());
-        let archived: BTreeSet<_> = written.map(|(name, _)| without_archive(name)).collect();
-        let gone = self.outgoing.iter().filter(|(name, id)| {
-            id.is_none()
-                && !archived.contains(&without_archive(name))
-                && base.get(*name).is_some_and(|old| !moved.contains(old))
-        });
-        let gone: Vec<&String> = gone.map(|(name, _)| name).collect();
-        let log = shared_folder::log_path(context);
-        let is_note = |name: &&String| {
-            path::is_markdown(name) && Some(*name) != log.as_ref() && !name.starts_with("raw/")
-        };
-        let notes = gone.iter().copied().filter(is_note).count();
-        let all = base.keys().filter(is_note).count();
-        let is_mass = gone.len() >= MANY
-            || (notes == all && (notes > 0 || gone.len() * 2 >= base.len().max(1)))
-            || (notes >= 3 && notes * 2 > all);
-        is_mass.then_some(gone)
+/// What `from` gains, or with `None` loses, on becoming `to`.
+fn difference(from: &Files, to: &Files) -> BTreeMap<String, Option<Id>> {
+    let changed = from.keys().chain(to.keys()).filter(|name| from.get(*name) != to.get(*name));
+    changed.map(|name| (name.clone(), to.get(name).cloned())).collect()
+}
+
+/// Enters in `plan` where one side's change met the other's move or deletion.
+fn tell_of_moves(
+    lineages: &[Lineage],
+    arrangements: Option<&Arrangements>,
+    plan: &mut RoundPlan,
+    blobs: &mut Blobs,
+) -> Result<()> {
+    let consolidated = arrangements.iter().flat_map(|all| &all.consolidated);
+    let merged_into: HashMap<usize, usize> = consolidated.map(|it| (it.member, it.into)).collect();
+    for (at, lineage) in lineages.iter().enumerate() {
+        let Some(name) = &lineage.name else { continue };
+        if let Some(theirs) = lineage.theirs.as_ref().filter(|theirs| theirs.name != *name) {
+            plan.remote_moves.insert(name.clone(), theirs.name.clone());
+        }
+        let conflict =
+            |kind, holder: &String| Unsettled { kind, name: holder.clone(), copy: name.clone() };
+        if let Some(lost) = &lineage.lost_name {
+            plan.conflicts.push(conflict(ConflictKind::SameName, lost));
+        } else if let Some(side) = lineage.revived_for() {
+            match possible_new_name(lineage, lineages, side, blobs)? {
+                Some(new) => plan.conflicts.push(conflict(ConflictKind::PerhapsMoved, new)),
+                None => plan.revived.push(name.clone()),
+            }
+        }
+        let has_followed = [[Side::Ours, Side::Theirs], [Side::Theirs, Side::Ours]]
+            .into_iter()
+            .any(|[editor, mover]| {
+                lineage.is_edited_on(editor)
+                    && !lineage.is_moved_on(editor)
+                    && lineage.is_moved_on(mover)
+            });
+        if let Some(base) = lineage.base.as_ref().filter(|_| has_followed) {
+            let into = merged_into.get(&at).and_then(|into| lineages[*into].name.as_ref());
+            plan.followed.push((base.name.clone(), into.unwrap_or(name).clone()));
+        }
     }
+    Ok(())
+}
+
+/// The new note of `side` that is most like `gone`, which that side lacks, if any may be it.
+fn possible_new_name<'a>(
+    gone: &Lineage,
+    lineages: &'a [Lineage],
+    side: Side,
+    blobs: &mut Blobs,
+) -> Result<Option<&'a String>> {
+    /// Keeps the time linear where many notes went and many came.
+    const MOST_TRIED: usize = 200;
+    let Some(base) = gone.base.as_ref().filter(|base| path::is_markdown(&base.name)) else {
+        return Ok(None);
+    };
+    let new = lineages.iter().filter(|it| it.base.is_none());
+    let new = new.filter_map(|it| Some((it.name.as_ref()?, &it.on(side)?.id)));
+    let new: Vec<_> = new.filter(|(name, _)| path::is_markdown(name)).take(MOST_TRIED).collect();
+    blobs.load(new.iter().map(|(_, id)| *id).chain([&base.id]))?;
+    let old = Portrait::of(blobs.get(&base.id));
+    let portraits = new.into_iter().map(|(name, id)| (name, Portrait::of(blobs.get(id))));
+    let likeliest =
+        portraits.filter(|(_, new)| old.may_be(new)).max_by_key(|(_, new)| old.likeness(new));
+    Ok(likeliest.map(|(name, _)| name))
 }

@@ -13,7 +13,7 @@ use crate::platform;
 /// The remote's commit, as last seen.
 pub const FETCHED: &str = "refs/sync/remote";
 /// What is to be pushed: one commit on top of the remote's.
-pub const LOCAL: &str = "refs/sync/local";
+const LOCAL: &str = "refs/sync/local";
 
 /// An object's name.
 pub type Id = String;
@@ -33,6 +33,40 @@ pub struct Tip {
     pub branch: String,
     /// `None` in an empty repository.
     pub commit: Option<Id>,
+}
+
+/// Each path's versions, the newest first.
+pub type History = HashMap<String, Vec<Id>>;
+
+/// The blobs that one round has read, so that each is read once and many by one process.
+pub struct Blobs<'a> {
+    pub repository: &'a SyncRepository,
+    loaded: HashMap<Id, Vec<u8>>,
+}
+
+impl<'a> Blobs<'a> {
+    pub fn new(repository: &'a SyncRepository) -> Self {
+        Self { repository, loaded: HashMap::new() }
+    }
+
+    pub fn load<'i>(&mut self, ids: impl IntoIterator<Item = &'i Id>) -> Result<()> {
+        let read =
+            self.repository.read(ids.into_iter().filter(|id| !self.loaded.contains_key(*id)))?;
+        self.loaded.extend(read);
+        Ok(())
+    }
+
+    /// Panics unless it was loaded: going on with no bytes could empty a note.
+    pub fn get(&self, id: &Id) -> &[u8] {
+        &self.loaded[id]
+    }
+
+    /// Stores each blob, and returns their names in order.
+    pub fn store(&mut self, blobs: Vec<Vec<u8>>) -> Result<Vec<Id>> {
+        let ids = self.repository.store(blobs.iter())?;
+        self.loaded.extend(ids.iter().cloned().zip(blobs));
+        Ok(ids)
+    }
 }
 
 pub struct SyncRepository {
@@ -126,6 +160,24 @@ impl SyncRepository {
         Ok(self.ask(&["merge-base", "--is-ancestor", name, of])?.is_ok())
     }
 
+    /// The newest commit that two histories share.
+    pub fn fork(&self, a: &str, b: &str) -> Result<Option<Id>> {
+        Ok(self.ask(&["merge-base", a, b])?.ok())
+    }
+
+    pub fn point(&self, name: &str, at: &str) -> Result<()> {
+        self.run(&["update-ref", name, at]).map(drop)
+    }
+
+    /// Who wrote the commits after `since`, up to `tip`.
+    pub fn authors(&self, since: Option<&Id>, tip: &str) -> Result<Vec<String>> {
+        let range = since.map_or(tip.to_owned(), |since| format!("{since}..{tip}"));
+        let listed = self.run(&["rev-list", "--max-count=1000", "--format=by %an", &range])?;
+        let listed = String::from_utf8_lossy(&listed);
+        let names = listed.lines().filter_map(|line| line.strip_prefix("by "));
+        Ok(crate::text::distinct(names.map(str::to_owned)))
+    }
+
     /// Brings the remote's branch into [`FETCHED`]. The inner error is why it could not be reached.
     pub fn fetch(&self, remote: &Remote) -> Result<Result<Tip, String>> {
         let listed = match self.ask(&["ls-remote", "--symref", "--", remote.url()])? {
@@ -167,7 +219,7 @@ impl SyncRepository {
         {
             return Ok(Err(remote.scrub(&said)));
         }
-        self.run(&["update-ref", FETCHED, LOCAL]).map(|_| Ok(()))
+        self.point(FETCHED, LOCAL).map(Ok)
     }
 
     /// Packs loose objects once there are many. Failing to costs only space.
@@ -192,16 +244,37 @@ impl SyncRepository {
         Ok(listed.split(|&byte| byte == 0).filter_map(item).collect())
     }
 
-    /// Every content that each path has had, up to `commit`.
-    pub fn versions(&self, commit: &str) -> Result<HashSet<(String, Id)>> {
-        let commits = self.run(&["rev-list", commit])?;
+    /// The plain files of `commit` whose names [`Self::record`] can write.
+    pub fn files(&self, commit: &str) -> Result<Files> {
+        let is_plain = |name: &str| !name.starts_with('"') && !name.contains(char::is_control);
+        let blobs = self.tree(commit)?.into_iter();
+        let blobs = blobs.filter(|(name, blob)| blob.size.is_some() && is_plain(name));
+        Ok(blobs.map(|(name, blob)| (name, blob.id)).collect())
+    }
+
+    /// Every content that each path has had, up to `commit`, or in the `recent` commits before it.
+    pub fn history(&self, commit: &str, recent: Option<usize>) -> Result<History> {
+        let limit = recent.map(|count| format!("--max-count={count}"));
+        let listing: Vec<&str> =
+            ["rev-list"].into_iter().chain(limit.as_deref()).chain([commit]).collect();
+        let commits = self.run(&listing)?;
         let arguments = ["diff-tree", "--stdin", "-r", "-z", "-m", "--root", "--no-commit-id"];
         let listed = self.pipe(&arguments, |git| git.write_all(&commits))?;
         let listed = String::from_utf8_lossy(&listed);
         let fields: Vec<&str> = listed.split('\0').collect();
-        let version =
-            |row: &[&str]| Some((row[1].to_owned(), row[0].split(' ').nth(3)?.to_owned()));
-        Ok(fields.chunks_exact(2).filter_map(version).collect())
+        let (mut history, mut seen) = (History::new(), HashSet::new());
+        for row in fields.chunks_exact(2) {
+            let [old_mode, new_mode, old, new, _] = row[0].split(' ').collect::<Vec<_>>()[..]
+            else {
+                continue;
+            };
+            for (mode, id) in [(new_mode, new), (old_mode.trim_start_matches(':'), old)] {
+                if mode.starts_with("100") && seen.insert((row[1], id)) {
+                    history.entry(row[1].to_owned()).or_default().push(id.to_owned());
+                }
+            }
+        }
+        Ok(history)
     }
 
     pub fn read<'a>(&self, ids: impl IntoIterator<Item = &'a Id>) -> Result<HashMap<Id, Vec<u8>>> {
@@ -246,31 +319,38 @@ impl SyncRepository {
         self.pipe(&flags, |git| feed(git).and_then(|()| writeln!(git, "done")))
     }
 
-    /// Makes [`LOCAL`] a commit by the user, of `changes` on top of `parent`. Paths must have
-    /// passed `policy::refusal`, so that none needs quoting.
+    /// Makes [`LOCAL`] a commit of `changes` on top of `parent`, by whoever would commit in the
+    /// directory `project`. Paths must have passed `policy::refusal`, so that none needs quoting.
     pub fn commit(
         &self,
+        project: &Path,
         parent: Option<&str>,
         message: &str,
         changes: &BTreeMap<String, Option<Id>>,
-    ) -> Result<()> {
+    ) -> Result<Id> {
         let identity = |variable| {
-            self.ask(&["var", variable])?.map_err(|_| {
+            // Git may refuse to read a repository, as one that another user owns.
+            let known = match crate::git::ask_in(project, &["var", variable]) {
+                Some(own) => Ok(own.trim().to_owned()),
+                None => self.ask(&["var", variable])?,
+            };
+            known.map_err(|_| {
                 Error::new(ErrorKind::Config, "git does not know who you are, so it cannot commit")
                     .with_hint("set user.name and user.email with `git config --global`")
             })
         };
         let (author, committer) = (identity("GIT_AUTHOR_IDENT")?, identity("GIT_COMMITTER_IDENT")?);
-        self.import(|git| {
-            writeln!(git, "commit {LOCAL}\nauthor {author}\ncommitter {committer}")?;
+        let id = self.import(|git| {
+            writeln!(git, "commit {LOCAL}\nmark :1\nauthor {author}\ncommitter {committer}")?;
             writeln!(git, "data {}\n{message}", message.len())?;
             parent.map_or(Ok(()), |parent| writeln!(git, "from {parent}"))?;
             changes.iter().try_for_each(|(path, id)| match id {
                 Some(id) => writeln!(git, "M 100644 {id} {path}"),
                 None => writeln!(git, "D {path}"),
-            })
-        })
-        .map(drop)
+            })?;
+            writeln!(git, "\nget-mark :1")
+        })?;
+        Ok(String::from_utf8_lossy(&id).trim().to_owned())
     }
 
     /// Keeps each list of files under its name, as a child of its commit. These are never pushed.

@@ -5,15 +5,19 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::path::PathBuf;
 
+use super::bookmark::Bookmark;
+use super::policy;
 use super::repository::{Files, SyncRepository};
-use super::{moves, policy};
+use super::round_plan::RoundPlan;
 use crate::config::{Context, GLOBAL, Personal};
 use crate::error::Result;
 use crate::note::Note;
-use crate::store::{self, Change, Content, Lock, Role, Store, Walk, file};
+use crate::store::{
+    self, Change, Content, EditRun, Journal, Lock, Pull, Role, Store, Trail, Walk, file,
+};
 use crate::text::{decode, fold_case, path};
 use crate::vault_path::{VaultPath, VaultPathBuf};
-use crate::write::{Done, relink, transact};
+use crate::write::{Done, Draft, relink, transact};
 
 #[derive(Default)]
 pub struct Folder {
@@ -26,7 +30,10 @@ pub struct Folder {
     /// What cannot be shared, and why.
     pub skipped: BTreeMap<String, String>,
     /// Files that are there and stay out of the exchange.
-    held: HashSet<String>,
+    pub held: HashSet<String>,
+    pub bookmark: Option<Bookmark>,
+    /// The id of the newest operation in the undo history.
+    pub last_operation: u64,
     folded: HashSet<String>,
     hashes: HashMap<String, u64>,
 }
@@ -75,7 +82,11 @@ impl Folder {
         names.sort();
         names.dedup();
 
-        let mut folder = Self::default();
+        let mut folder = Self {
+            bookmark: Bookmark::read(scope),
+            last_operation: Journal::of(&context.env, scope).newest_id(),
+            ..Self::default()
+        };
         let mut shared = Vec::new();
         let ids = repository.store(names.into_iter().filter_map(|name| {
             let bytes = folder.take_in(context, &name).unwrap_or_else(|why| {
@@ -147,13 +158,21 @@ impl Folder {
             && !is_behind_symlink(context, name)
     }
 
-    /// Writes and removes files as one operation. Reports `false`, with nothing written, if one of
-    /// them is no longer as it was read.
+    /// The commands that led to the file `name` as it was read.
+    pub fn run<'t>(&self, context: &Context, trail: &'t Trail, name: &str) -> Option<&'t EditRun> {
+        trail.run(&vault_path(context, name), *self.hashes.get(name)?)
+    }
+
+    /// Applies what `plan` brings in, and moves the bookmark, as one operation. Reports whether that
+    /// put anything in the trash, or `None`, with nothing written, if a file is no longer as it was read.
     pub fn apply(
         &self,
         context: &Context,
-        changes: &BTreeMap<String, Option<Vec<u8>>>,
-    ) -> Result<Done<bool>> {
+        plan: &RoundPlan,
+        pull: &Pull,
+        bookmark: &Bookmark,
+    ) -> Result<Done<Option<bool>>> {
+        let (changes, log) = (&plan.incoming, log_path(context));
         transact(context, (!changes.is_empty()).then_some("sync"), |draft| {
             let mut olds = Vec::new();
             for name in changes.keys() {
@@ -162,14 +181,11 @@ impl Folder {
                 let is_respelled = expected.is_none() && self.folded.contains(&*fold_case(name));
                 let old = old.filter(|_| !is_respelled);
                 if old.as_deref().map(store::hash) != expected {
-                    return Ok(false);
+                    return Ok(None);
                 }
                 olds.push(old);
             }
-            let in_vault = |(from, to): (String, String)| {
-                (vault_path(context, &from), vault_path(context, &to))
-            };
-            let moves: Vec<_> = moves::among(changes, &olds).into_iter().map(in_vault).collect();
+            let mut fills_trash = changes.values().any(Option::is_none);
             // Removals come first: they may free a name that differs only in case.
             for (name, _) in changes.iter().filter(|(_, new)| new.is_none()) {
                 let old = self.hashes.get(name).copied();
@@ -178,21 +194,42 @@ impl Folder {
             for ((name, new), old) in changes.iter().zip(olds) {
                 let path = vault_path(context, name);
                 match (old, new.clone()) {
-                    (Some(old), Some(new)) => draft.replace(&path, old, new, Role::Note)?,
+                    (Some(old), Some(new)) => {
+                        fills_trash |= Some(name) != log.as_ref()
+                            && draft.set.keep_lost_text(&path, &old, &new);
+                        draft.replace(&path, old, new, Role::Note)?
+                    }
                     (None, Some(new)) => {
                         draft.place_file(&path, Content::Bytes(new), Role::Note)?
                     }
                     (_, None) => {}
                 }
             }
-            // The teammate who moved a note could not mend the links that stay on this machine.
-            let arrived: HashSet<VaultPathBuf> =
-                changes.keys().map(|it| vault_path(context, it)).collect();
-            if let Err(error) = relink::follow(draft, &moves, &|file| arrived.contains(file)) {
-                context.env.warn(format!("a link to a moved note is not mended: {error}"));
+            self.mend_local_links(draft, plan);
+            if self.bookmark.as_ref() != Some(bookmark) {
+                draft.set.asides.push(bookmark.as_aside(&context.scope));
             }
+            draft.pull = Some(pull.clone());
             draft.refresh_catalog = !context.scope.folder.exists();
-            Ok(true)
+            Ok(Some(fills_trash))
         })
+    }
+
+    /// The plan has mended the links in shared files. These are the ones that stay on this machine.
+    fn mend_local_links(&self, draft: &mut Draft, plan: &RoundPlan) {
+        let context = draft.context;
+        let shared = self.hashes.keys().chain(plan.incoming.keys());
+        let shared: HashSet<VaultPathBuf> = shared.map(|name| vault_path(context, name)).collect();
+        match relink::follow(draft, &plan.local_moves, &plan.local_merges, &|file| {
+            shared.contains(file)
+        }) {
+            Ok(files) => files.iter().for_each(|file| {
+                let place = context.scope.absolute(file);
+                context.env.warn(format!("a link in {} now follows a moved note", place.display()));
+            }),
+            Err(error) => {
+                context.env.warn(format!("a link to a moved note is not mended: {error}"))
+            }
+        }
     }
 }

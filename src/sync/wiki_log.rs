@@ -42,13 +42,25 @@ impl<'a> Audience<'a> {
     }
 }
 
-pub fn merge(base: &str, ours: &str, theirs: &str, audience: &Audience) -> Merged {
-    let (old, mine, mut shared) = (entries(base), entries(ours), entries(theirs));
+/// `was_undone` if `undo` has changed our log since the base.
+pub fn merge(
+    base: &str,
+    ours: &str,
+    theirs: &str,
+    audience: &Audience,
+    was_undone: bool,
+) -> Merged {
+    let (old, mut mine, mut shared) = (entries(base), entries(ours), entries(theirs));
+    // A log that was emptied, cut short or put back from a copy lacks its last entry.
+    let is_cut = !was_undone && old.last().is_some_and(|last| !mine.contains(last));
+    if is_cut {
+        mine.pop_if(|last| old.iter().any(|whole| whole.starts_with(*last)) && !old.contains(last));
+    }
     let (in_base, in_ours, in_theirs) = (tally(&old), tally(&mine), tally(&shared));
     let times = |tally: &HashMap<&str, usize>, entry: &str| tally.get(entry).copied().unwrap_or(0);
     let before = shared.clone();
-    // An entry that `undo` took back goes. A log that was emptied or started afresh takes nothing back.
-    if old.iter().any(|entry| !stamp(entry).is_empty() && in_ours.contains_key(entry)) {
+    // An entry that `undo` took back goes. So does one that was deleted by hand from among others.
+    if !is_cut && old.iter().any(|entry| !stamp(entry).is_empty() && in_ours.contains_key(entry)) {
         shared.retain(|entry| in_ours.contains_key(entry) || !in_base.contains_key(entry));
     }
     let mut private = Vec::new();
@@ -62,13 +74,13 @@ pub fn merge(base: &str, ours: &str, theirs: &str, audience: &Audience) -> Merge
     }
     let shared_text = match &shared {
         same if *same == before => theirs.to_owned(),
-        same if *same == mine => ours.to_owned(),
+        same if *same == mine && !is_cut => ours.to_owned(),
         _ => render(shared.clone()),
     };
     let all = [shared, private.clone()].concat();
     let local = if private.is_empty() {
         shared_text.clone()
-    } else if tally(&all) == in_ours {
+    } else if tally(&all) == in_ours && !is_cut {
         ours.to_owned()
     } else {
         render(all)

@@ -8,6 +8,7 @@ mod odd;
 mod operations;
 mod recovery;
 mod rivals;
+mod services;
 mod strace;
 
 fn is_full() -> bool {

@@ -149,26 +149,31 @@ impl Operation {
     }
 
     pub fn stage_in(&self, mut world: World) -> Stage {
-        // One worker, so that a run makes the same calls in the same threads every time.
-        world.set("RAYON_NUM_THREADS", "1").set("AGENT_NOTES_SESSION", "s1");
+        world.set("AGENT_NOTES_SESSION", "s1");
         (self.prepare)(&world);
         let root = if self.mode == "local" { &world.folder } else { &world.vault }.clone();
-        let saved = tree(&world.top).into_iter().map(|path| (path.clone(), fs::read(path).ok()));
-        let saved = saved.collect();
-        let arguments = [&["--no-cache", "memory"], self.arguments].concat();
-        let before = state(&world, &root);
-        world.run(&arguments).ok();
-        let after = state(&world, &root);
-        let changed = after.files.iter().filter(|(path, new)| before.files.get(*path) != Some(new));
-        let gone = before.files.keys().filter(|path| !after.files.contains_key(*path));
-        assert!(changed.count() + gone.count() > 1, "{} spans files", self.name);
-        let stage = Stage { world, arguments, root, before, after, saved };
-        stage.rewind();
-        stage
+        Stage::new(world, root, [&["--no-cache", "memory"], self.arguments].concat(), "")
     }
 }
 
 impl Stage {
+    /// Runs the command once, with `input` on stdin, to learn what it does to the vault at `root`.
+    pub fn new(mut world: World, root: PathBuf, arguments: Vec<&'static str>, input: &str) -> Self {
+        // One worker, so that a run makes the same calls in the same threads every time.
+        world.set("RAYON_NUM_THREADS", "1");
+        let saved = tree(&world.top).into_iter().map(|path| (path.clone(), fs::read(path).ok()));
+        let saved = saved.collect();
+        let before = state(&world, &root);
+        world.pipe(&arguments, input).ok();
+        let after = state(&world, &root);
+        let changed = after.files.iter().filter(|(path, new)| before.files.get(*path) != Some(new));
+        let gone = before.files.keys().filter(|path| !after.files.contains_key(*path));
+        assert!(changed.count() + gone.count() > 1, "{arguments:?} spans files");
+        let stage = Stage { world, arguments, root, before, after, saved };
+        stage.rewind();
+        stage
+    }
+
     pub fn rewind(&self) {
         for entry in fs::read_dir(&self.world.top).unwrap() {
             fs::remove_dir_all(entry.unwrap().path()).unwrap();

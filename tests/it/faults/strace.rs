@@ -52,8 +52,18 @@ pub fn run(world: &World, arguments: &[&str], options: &[String]) -> Ran {
 
 /// Runs a command with these options, and says whether a fault was met.
 pub fn attempt(world: &World, arguments: &[&str], options: &[String]) -> (Ran, bool) {
+    attempt_with(world, arguments, "", options)
+}
+
+/// Like [`attempt`], with `input` on stdin.
+pub fn attempt_with(
+    world: &World,
+    arguments: &[&str],
+    input: &str,
+    options: &[String],
+) -> (Ran, bool) {
     let (command, log) = traced(world, arguments, options);
-    let ran = finish(command, b"");
+    let ran = finish(command, input.as_bytes());
     let log = fs::read_to_string(log).unwrap();
     (ran, log.contains("(INJECTED)") || log.contains("killed by SIGKILL"))
 }
@@ -87,8 +97,13 @@ pub fn pause(world: &World, arguments: &[&str], call: &Call, meanwhile: impl FnO
 /// Runs a command, and lists in order each call that changes something in `world`. Calls on a
 /// file with a random name cannot be aimed at, and are left out up to the rename that gives it its own.
 pub fn calls(world: &World, arguments: &[&str]) -> Vec<Call> {
-    let (command, log) = traced(world, arguments, &[]);
-    let ran = finish(command, b"");
+    calls_with(world, arguments, "", &[])
+}
+
+/// Like [`calls`], with `input` on stdin.
+pub fn calls_with(world: &World, arguments: &[&str], input: &str, options: &[String]) -> Vec<Call> {
+    let (command, log) = traced(world, arguments, options);
+    let ran = finish(command, input.as_bytes());
     let top = world.top.to_str().unwrap();
     // strace counts for each thread.
     let mut counts: HashMap<(String, String, String), usize> = HashMap::new();

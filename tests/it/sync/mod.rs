@@ -1,7 +1,10 @@
 //! `memory sync`, between machines that share a bare repository.
 
+mod accidents;
 mod guards;
+mod lines;
 mod merging;
+mod moving;
 mod recovery;
 mod trial;
 
