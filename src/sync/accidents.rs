@@ -17,7 +17,7 @@ use crate::text::{decode, has_lines_of, path};
 
 /// How far back a file's earlier versions are looked for, in commits.
 const RECENT_COMMITS: usize = 1_000;
-/// A note may lose this much of its end, in bytes, and more than it keeps, without a question.
+/// A note may lose this much of its end without a question, in bytes, or else a third of its text.
 const SMALL_TAIL: usize = 100;
 /// This many files that have only lost their ends are no coincidence.
 const MANY_TAILS: usize = 3;
@@ -220,7 +220,7 @@ impl Inquiry<'_> {
 
 #[derive(Debug, PartialEq, Eq)]
 enum Loss {
-    /// It ends where nobody would end it, or most of it is gone.
+    /// It ends where nobody would end it, or much of it is gone.
     Cut,
     /// A few whole lines at its end are gone, and nothing else has changed.
     Tail,
@@ -253,7 +253,7 @@ fn loss(name: &str, old: &[u8], new: &[u8]) -> Loss {
     let says_nothing = |text: &str| path::is_markdown(name) && Note::parse(text).is_blank();
     let is_cut = ends_in_a_line_of(old, new)
         || (says_nothing(&new_text) && !says_nothing(&old_text))
-        || lost.len() > SMALL_TAIL.max(new_text.len() - new_start);
+        || lost.len() > SMALL_TAIL.max((new_text.len() - new_start) / 2);
     if is_cut { Loss::Cut } else { Loss::Tail }
 }
 
@@ -286,6 +286,9 @@ mod tests {
         for edit in [old.trim_end(), &old.replace("One é two.\n\n", ""), "Another text.\n"] {
             assert_eq!(judge(edit.as_bytes()), Loss::Other, "{edit}");
         }
+        let lines = |count: usize| "A line of the note.\n".repeat(count).into_bytes();
+        assert_eq!(loss("a.md", &lines(20), &lines(12)), Loss::Cut);
+        assert_eq!(loss("a.md", &lines(20), &lines(14)), Loss::Tail);
         assert_eq!(loss("a.md", b"One two three", b"One two"), Loss::Tail);
         assert_eq!(loss("a.png", b"\x89PNG\0\0\x01\x02\x03", b"\x89PNG\0\0\x01"), Loss::Cut);
     }

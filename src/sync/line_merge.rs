@@ -1,11 +1,8 @@
 //! A three-way merge of lines. Unlike git's, it lets edits of neighbouring lines merge, and keeps
 //! both sides' additions at one place, which is how notes grow. `None` is a conflict.
 
-use std::ops::Range;
-
-use similar::{Algorithm, DiffTag, capture_diff_slices};
-
 use super::additions::{self, is_blank, is_link};
+use super::hunks::{Hunk, hunks, would_stray};
 
 /// Whether the same new lines on both sides may be one addition that reached both.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,14 +11,6 @@ pub enum Overlap {
     Never,
     /// The base may be older than that, as in a vault that was put back from a copy.
     Possible,
-}
-
-/// One side's replacement of some of the base's lines.
-#[derive(Clone)]
-struct Hunk<'a> {
-    old: Range<usize>,
-    new: &'a [&'a str],
-    is_ours: bool,
 }
 
 /// The side that changed, unless both did and differ.
@@ -48,7 +37,12 @@ pub fn merge(base: &str, ours: &str, theirs: &str, overlap: Overlap) -> Option<S
     }
     let [base, ours, theirs] =
         texts.each_ref().map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let mut all = [hunks(&base, &theirs, false), hunks(&base, &ours, true)].concat();
+    let (our_hunks, their_hunks) = (hunks(&base, &ours, true), hunks(&base, &theirs, false));
+    if would_stray(&base, &our_hunks, &their_hunks) {
+        log::debug!("sync: a change belongs to lines that the other side has moved or removed");
+        return None;
+    }
+    let mut all = [their_hunks, our_hunks].concat();
     all.sort_by_key(|hunk| (hunk.old.start, hunk.old.end));
     if overlap == Overlap::Possible {
         all = without_repeats(&all);
@@ -79,21 +73,6 @@ pub fn merge(base: &str, ours: &str, theirs: &str, overlap: Overlap) -> Option<S
     }
     merged.extend(&base[done..]);
     Some(merged.concat())
-}
-
-fn hunks<'a>(base: &[&str], side: &'a [&'a str], is_ours: bool) -> Vec<Hunk<'a>> {
-    let steps = capture_diff_slices(Algorithm::Myers, base, side);
-    let is_change = |step: &similar::DiffOp| step.tag() != DiffTag::Equal;
-    let (mut old, mut new, mut hunks) = (0, 0, Vec::new());
-    for run in steps.chunk_by(|a, b| is_change(a) == is_change(b)) {
-        let old_end = old + run.iter().map(|step| step.old_range().len()).sum::<usize>();
-        let new_end = new + run.iter().map(|step| step.new_range().len()).sum::<usize>();
-        if run.iter().any(is_change) {
-            hunks.push(Hunk { old: old..old_end, new: &side[new..new_end], is_ours });
-        }
-        (old, new) = (old_end, new_end);
-    }
-    hunks
 }
 
 /// Drops an addition that the other side's edit beside it has too.

@@ -12,6 +12,7 @@ mod bookmark;
 mod contents;
 mod exchange;
 mod held;
+mod hunks;
 mod late_edit;
 mod line_merge;
 mod lineage;

@@ -164,6 +164,25 @@ mod tests {
     }
 
     #[test]
+    fn a_change_never_lands_below_another_heading_or_question() {
+        let (a, b) = ("## A\n\n- x\n- ok\n", "## B\n\n- y\n- ok\n");
+        let (base, swapped) = (format!("{a}\n{b}"), format!("{b}\n{a}"));
+        assert_eq!(merged(&base, &format!("{a}- more\n\n{b}"), &swapped), None);
+        assert_eq!(merged(&base, &swapped, &format!("{base}- more\n")), None);
+        assert_eq!(merged(&base, &format!("{base}- more\n"), a), None);
+        let asked = "Drop a?\n\nNo.\n\nDrop b?\n\nNo.\n";
+        let swapped = "Drop b?\n\nNo.\n\nDrop a?\n\nNo.\n";
+        assert_eq!(merged(asked, &asked.replacen("No", "Yes", 1), swapped), None);
+
+        assert_eq!(merged("## A\n", "## A\nx\n", "## C\n").unwrap(), "## C\nx\n");
+        let board = |open: &str, done: &str| format!("## Open\n{open}\n## Done\n- z\n{done}");
+        let both = merged(&board("- a\n", ""), &board("- a\n- b\n", ""), &board("", "- a\n"));
+        assert_eq!(both.unwrap(), board("- b\n", "- a\n"));
+        let both = merged("- a\n", "- a\n- b\n", "- A\n\n## New\n\nc\n");
+        assert_eq!(both.unwrap(), "- A\n- b\n\n## New\n\nc\n");
+    }
+
+    #[test]
     fn every_kind_of_line_end_merges_and_stays() {
         assert_eq!(merged("a\rb\r", "A\rb\r", "a\rb\rc\r").unwrap(), "A\rb\rc\r");
         assert_eq!(merged("a\rb\r", "a\nb\n", "a\rb\rc\r").unwrap(), "a\nb\nc\n");
