@@ -25,7 +25,7 @@ const MEETINGS: usize = 4096;
 /// A word is a hash in these low bits, below the number of texts that have it.
 const HASH_BITS: u32 = 48;
 /// The share of their stems that texts on one subject have in common, as a cosine.
-const LIKENESS: f64 = 0.25;
+const LIKENESS: f64 = 0.2;
 
 /// Groups of at least `min_group` (and two) indexes into `texts`, all in ascending order.
 ///

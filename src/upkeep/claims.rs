@@ -17,6 +17,9 @@ pub struct Claim<'a> {
     pub heading: Option<u8>,
     /// Equal for claims that say the same below the same headings.
     pub key: String,
+    /// A hash of the claims between its heading and it. Any of them may say what it is about, as
+    /// "Now for staging." does.
+    pub preceded_by: u64,
     /// If it is one plain paragraph, such a key for each of its sentences.
     pub sentences: Vec<String>,
     /// Never if it holds a question and its answer, or if its note has it twice.
@@ -53,7 +56,7 @@ pub fn claims(markdown: &str) -> Vec<Claim<'_>> {
     let ends = runs.iter().skip(1).map(|run| run.start).chain([markdown.len()]);
     // The headings above, the outermost first, each with whether it asks something.
     let mut above: Vec<(u8, String, bool)> = Vec::new();
-    let mut claims = Vec::new();
+    let mut claims: Vec<Claim> = Vec::new();
     for (run, end) in runs.iter().zip(ends) {
         let text = &markdown[run.start..end];
         let heading = if let Block::Heading(level) = run.first { Some(level) } else { None };
@@ -66,10 +69,15 @@ pub fn claims(markdown: &str) -> Vec<Claim<'_>> {
         // Definitions of links may follow a heading, and have no block of their own.
         let said = &keys[usize::from(heading.is_some()).min(keys.len())..];
         let is_plain = run.first == Block::Paragraph && run.blocks == 1 && !run.has_label;
+        let before = claims.last().filter(|_| heading.is_none());
+        let preceded_by = before.map_or(0, |before| {
+            crate::store::hash(format!("{:x}{}", before.preceded_by, before.key).as_bytes())
+        });
         claims.push(Claim {
             text,
             heading,
             key: format!("{place}{}", said.join("\n")),
+            preceded_by,
             sentences: said
                 .iter()
                 .filter(|_| is_plain)

@@ -50,16 +50,17 @@ pub fn compose(path: &VaultPath, title: &str, members: &[Member], lead: Option<&
     let restated = Restated::by(&lead, members, &cut);
 
     let mut parts = vec![lead.clone()];
-    let mut said: HashMap<String, HashSet<&str>> = HashMap::default();
+    let mut said: HashMap<String, HashSet<(&str, u64)>> = HashMap::default();
     for (at, (member, claims)) in members.iter().zip(&cut).enumerate() {
         let subject = member.subject();
         let is_new_subject = !said.contains_key(&subject);
         let known = said.entry(subject).or_default();
         let is_repeat = |claim: &Claim| {
-            claim.may_go && (known.contains(&*claim.key) || restated.has(member, claim))
+            let is_known = known.contains(&(&*claim.key, claim.preceded_by));
+            claim.may_go && (is_known || restated.has(member, claim))
         };
         let kept = without_repeats(claims, is_repeat);
-        known.extend(claims.iter().map(|claim| claim.key.as_str()));
+        known.extend(claims.iter().map(|claim| (claim.key.as_str(), claim.preceded_by)));
         // A title may be all that a note says.
         let adds = !kept.is_empty()
             || (is_new_subject && (supplied.is_none() || !member.remarks.is_empty()));

@@ -196,7 +196,7 @@ fn a_statement_goes_only_if_another_member_makes_it_about_the_same_subject() {
         merged(&[(one.0, one.1, &first), (two.0, two.1, &second)]).matches(off).count()
     };
     assert_eq!(
-        times(("Db1", "", "Disks are slow.\n\nOFF"), ("Db2", "", "OFF\n\nLogs are kept.")),
+        times(("Db1", "", "OFF\n\nDisks are slow."), ("Db2", "", "OFF\n\nLogs are kept.")),
         1
     );
     assert_eq!(
@@ -210,6 +210,8 @@ fn a_statement_goes_only_if_another_member_makes_it_about_the_same_subject() {
         ("## EU\n\n### Limits\n\nOFF", "## US\n\n### Limits\n\nOFF", 2),
         ("**EU**\n\nLogs are kept.\n\nOFF", "**US**\n\nLogs are kept.\n\nOFF", 2),
         ("EU: two nodes.\n\nOFF", "US: two nodes.\n\nOFF", 2),
+        ("Now for staging.\n\nOFF", "Now for production.\n\nOFF", 2),
+        ("Bob was wrong to say this.\n\nOFF", "OFF", 2),
         ("- EU\n- OFF", "- US\n- OFF", 2),
         ("Staging is in Ohio. OFF", "Production is in Iowa. OFF", 2),
         ("Can we drop it?\n\nOFF", "Can we drop it?\n\nOFF", 2),
@@ -353,5 +355,5 @@ fn answers_to_one_question_are_grouped_far_more_often_than_others() {
     let unrelated: Vec<[&str; 2]> = related.windows(2).map(|two| [two[0][0], two[1][1]]).collect();
     let (right, wrong) = (share_grouped(&related), share_grouped(&unrelated));
     println!("grouped: {right:.3} of {} related pairs, {wrong:.3} of the unrelated", related.len());
-    assert!(right > 0.15 && wrong < 0.01);
+    assert!(right > 0.2 && wrong < 0.02);
 }
