@@ -178,7 +178,7 @@ fn summary_as_source(given: &Analysis) -> Result<Part> {
     }
     let text = pages::main_text(given);
     let text = if text.is_empty() { &given.title } else { &text };
-    let (name, text) = (given.title.clone(), format!("{}\n", crate::text::line_ends::unix(&text)));
+    let (name, text) = (given.title.clone(), format!("{}\n", crate::text::line_ends::unix(text)));
     Ok(Part { name, text, kind: TextKind::Prose, title: None, tags: Vec::new() })
 }
 

@@ -109,7 +109,7 @@ impl Inquiry<'_> {
         let is_put_back = is_copied
             || reverted.len() >= if missing.is_empty() && !self.is_thorough { 2 } else { 1 }
             || reverted.iter().any(|it| self.is_older_than_last_sync(&it.name));
-        // Where the bookmark has told the vault's age, the base is from that day already.
+        // Where the watermark has told the vault's age, the base is from that day already.
         if is_put_back && self.base.footing != Footing::PutBack {
             found.put_back = reverted.into_iter().chain(new).chain(changed).collect();
             found.missing = missing;

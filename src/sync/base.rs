@@ -1,5 +1,5 @@
 //! The *base* is what the folder and the remote last agreed on: a change is whatever differs from
-//! it. The state folder records it, and the vault's bookmark shows whether that record is still
+//! it. The state folder records it, and the vault's watermark shows whether that record is still
 //! about this folder. A base that is in doubt can bring a note back, but never loses one.
 
 use super::line_merge::Overlap;
@@ -95,8 +95,8 @@ impl BaseFinder<'_> {
     pub fn base(&self, tip: Option<&Id>, blobs: &mut Blobs) -> Result<Base> {
         let Some(tip) = tip else { return Ok(Base::new(Footing::New, None, Files::new())) };
         let repository = self.repository;
-        let marked = match &self.ours.bookmark {
-            Some(bookmark) => bookmark.commit(repository, tip)?.map(|commit| (bookmark, commit)),
+        let marked = match &self.ours.watermark {
+            Some(watermark) => watermark.commit(repository, tip)?.map(|commit| (watermark, commit)),
             None => None,
         };
         let (mut recorded, mut lost) = (None, None);
@@ -113,19 +113,19 @@ impl BaseFinder<'_> {
                 if marked.as_ref().is_none_or(|it| it.1 == commit) =>
             {
                 let base = Base::new(Footing::Known, Some(commit), repository.files(name)?);
-                // Release 3.0 kept no bookmark, and may have been killed before it recorded its base.
+                // Release 3.0 kept no watermark, and may have been killed before it recorded its base.
                 let overlap = if marked.is_some() { Overlap::Never } else { Overlap::Possible };
                 return Ok(Base { overlap, ..base });
             }
             (None, _, Some(lost)) => return self.after_rewind(&lost, tip, blobs),
-            (recorded, Some((bookmark, commit)), _) => {
+            (recorded, Some((watermark, commit)), _) => {
                 let footing = match recorded {
                     None => Footing::New,
                     // The last sync was killed before it recorded its base.
                     Some((_, known)) if repository.is_ancestor(&known, &commit)? => Footing::Known,
                     Some(_) => Footing::PutBack,
                 };
-                let files = bookmark.files(repository, &commit)?;
+                let files = watermark.files(repository, &commit)?;
                 Base::new(footing, Some(commit), files)
             }
             _ => Base::new(Footing::New, None, Files::new()),

@@ -6,7 +6,6 @@ use std::time::{Duration, SystemTime};
 
 use super::accidents::Inquiry;
 use super::base::{BASE, Base, BaseFinder, Footing, PENDING};
-use super::bookmark::Bookmark;
 use super::held::{self, Suspect, Suspicion};
 use super::line_merge::Overlap;
 use super::manifest::{self, MANIFEST, Manifest, Share};
@@ -16,6 +15,7 @@ use super::report::{Concern, Exchanged, Followed, Held, NotShared, Question, Req
 use super::repository::{Blobs, FETCHED, Id, SyncRepository, Tip, Tree};
 use super::round_plan::RoundPlan;
 use super::shared_folder::{self, Folder};
+use super::watermark::Watermark;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::store::{Journal, Pull, Store, Trail, file};
 use crate::text::count;
@@ -104,8 +104,8 @@ impl<'a> Exchange<'a> {
             return Ok(true);
         }
 
-        let bookmark = Bookmark::new(tip.commit.clone(), sent.clone(), &theirs, &plan.base);
-        if !self.pull(&ours, &plan, &base, &tip, &bookmark)? {
+        let watermark = Watermark::new(tip.commit.clone(), sent.clone(), &theirs, &plan.base);
+        if !self.pull(&ours, &plan, &base, &tip, &watermark)? {
             return Ok(false);
         }
         if writes {
@@ -286,7 +286,7 @@ impl<'a> Exchange<'a> {
         plan: &RoundPlan,
         base: &Base,
         tip: &Tip,
-        bookmark: &Bookmark,
+        watermark: &Watermark,
     ) -> Result<bool> {
         let context = &self.share.context;
         let authors = match tip.commit.as_ref().filter(|_| !plan.incoming.is_empty()) {
@@ -295,7 +295,7 @@ impl<'a> Exchange<'a> {
         };
         let pull = Pull { authors, also_pushed: !plan.outgoing.is_empty() };
         let saved = self.share.save()?;
-        let applied = ours.apply(context, plan, &pull, bookmark)?;
+        let applied = ours.apply(context, plan, &pull, watermark)?;
         let Some(fills_trash) = applied.report else { return Ok(false) };
         self.changes = applied.changes.map(|own| own.into_iter().chain(saved).collect());
 

@@ -8,7 +8,6 @@ mod accidents;
 mod additions;
 mod arrangement;
 mod base;
-mod bookmark;
 mod contents;
 mod exchange;
 mod held;
@@ -29,6 +28,7 @@ mod round_plan;
 mod shared_folder;
 #[cfg(test)]
 mod tests;
+mod watermark;
 mod wiki_log;
 
 use self::exchange::{Exchange, unreachable};

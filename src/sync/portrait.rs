@@ -35,7 +35,7 @@ impl Portrait {
         let note = Note::parse(&text);
         let start = note.text_start();
         let links = note.markup.links.iter().map(|link| link.span.clone());
-        let cuts = [0..start].into_iter().chain(links.filter(|span| span.start >= start));
+        let cuts = std::iter::once(0..start).chain(links.filter(|span| span.start >= start));
         let said =
             fold_case(&note.spliced(cuts.map(|cut| Splice::new(cut, "")).collect())).into_owned();
         let ours: HashSet<String> = (note.markup.headings.iter())

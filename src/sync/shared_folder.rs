@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::path::PathBuf;
 
-use super::bookmark::Bookmark;
 use super::policy;
 use super::repository::{Files, SyncRepository};
 use super::round_plan::RoundPlan;
+use super::watermark::Watermark;
 use crate::config::{Context, GLOBAL, Personal};
 use crate::error::Result;
 use crate::note::Note;
@@ -31,7 +31,7 @@ pub struct Folder {
     pub skipped: BTreeMap<String, String>,
     /// Files that are there and stay out of the exchange.
     pub held: HashSet<String>,
-    pub bookmark: Option<Bookmark>,
+    pub watermark: Option<Watermark>,
     /// The id of the newest operation in the undo history.
     pub last_operation: u64,
     folded: HashSet<String>,
@@ -83,7 +83,7 @@ impl Folder {
         names.dedup();
 
         let mut folder = Self {
-            bookmark: Bookmark::read(scope),
+            watermark: Watermark::read(scope),
             last_operation: Journal::of(&context.env, scope).newest_id(),
             ..Self::default()
         };
@@ -163,14 +163,14 @@ impl Folder {
         trail.run(&vault_path(context, name), *self.hashes.get(name)?)
     }
 
-    /// Applies what `plan` brings in, and moves the bookmark, as one operation. Reports whether that
+    /// Applies what `plan` brings in, and moves the watermark, as one operation. Reports whether that
     /// put anything in the trash, or `None`, with nothing written, if a file is no longer as it was read.
     pub fn apply(
         &self,
         context: &Context,
         plan: &RoundPlan,
         pull: &Pull,
-        bookmark: &Bookmark,
+        watermark: &Watermark,
     ) -> Result<Done<Option<bool>>> {
         let (changes, log) = (&plan.incoming, log_path(context));
         transact(context, (!changes.is_empty()).then_some("sync"), |draft| {
@@ -206,8 +206,8 @@ impl Folder {
                 }
             }
             self.mend_local_links(draft, plan);
-            if self.bookmark.as_ref() != Some(bookmark) {
-                draft.set.asides.push(bookmark.as_aside(&context.scope));
+            if self.watermark.as_ref() != Some(watermark) {
+                draft.set.asides.push(watermark.as_aside(&context.scope));
             }
             draft.pull = Some(pull.clone());
             draft.refresh_catalog = !context.scope.folder.exists();

@@ -1,6 +1,6 @@
-//! The *bookmark* says which commit of the remote a folder has taken in. It lies in the vault, and
+//! The *watermark* says which commit of the remote a folder has taken in. It lies in the vault, and
 //! is written in the same change set as what a pull brings. So it is right after a kill, and a vault
-//! that is put back from a copy brings the bookmark of that day with it.
+//! that is put back from a copy brings the watermark of that day with it.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ use crate::store::{self, Aside, Store, file};
 use crate::text::path;
 
 #[derive(PartialEq, Serialize, Deserialize)]
-pub struct Bookmark {
+pub struct Watermark {
     /// `None` if the remote was empty.
     taken: Option<Id>,
     /// The commit that was about to be pushed. Only the remote's history can tell whether it arrived.
@@ -25,7 +25,7 @@ fn name(scope: &Scope) -> String {
     format!("sync/{:016x}.json", store::hash(folder.as_bytes()))
 }
 
-impl Bookmark {
+impl Watermark {
     /// For a folder that has taken in `base` of `theirs`, the files of `taken`.
     pub fn new(taken: Option<Id>, sent: Option<Id>, theirs: &Tree, base: &Files) -> Self {
         let left_out = theirs.iter().filter(|(name, blob)| base.get(*name) != Some(&blob.id));
