@@ -16,7 +16,7 @@ use crate::text::{count, path};
 use crate::vault::{Entry, Mentions, Vault, raw_citation};
 use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::filing::touch;
-use crate::write::redact::redacted;
+use crate::write::redact::{redacted, storable};
 use crate::write::{Action, Done, Draft, Seen, transact};
 
 /// How well the evidence bears a page out.
@@ -123,7 +123,7 @@ pub fn write(context: &Context, request: &Request) -> Result<Done<Report>> {
         let message = format!("{} is left as it is: {why}", vault.describe(page));
         Err(Error::new(ErrorKind::Invalid, message).with_hint(hint))
     };
-    let body = redacted(context, &request.body, request.keep_secrets);
+    let body = storable(context, &request.body, request.keep_secrets)?;
     let found = evidence::gather(&vault, page, evidence::BUDGET);
     let basis = Basis::of(&vault, page, &body, &found);
     if request.confidence == Confidence::Low {

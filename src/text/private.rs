@@ -1,5 +1,6 @@
 //! `<private>…</private>`: what a person marks so, we never store. The tags may nest, be in any
-//! case and have attributes. One that stands alone in backticks is only being talked about.
+//! case and have attributes with values. One that stands alone in backticks is only being talked
+//! about, and a placeholder such as `<private key>` is no tag.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -7,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 static TAG: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?i-u)<\s*(/?)\s*private(\s(?u:[^<>]*))?>").ok());
+    LazyLock::new(|| Regex::new(r"(?i-u)<\s*(/?)\s*private(\s+[\w-]+\s*=(?u:[^<>]*))?\s*>").ok());
 
 /// What is left of a text.
 pub struct Public<'a> {
@@ -75,6 +76,7 @@ mod tests {
             ("a<private>x</private>b<private>y", "ab"),
             ("x</private>b", "b"),
             ("Use `<private>` or <privateer>.", "Use `<private>` or <privateer>."),
+            ("ssh -i <private key> host", "ssh -i <private key> host"),
             ("a`<private>x</private>`b", "a``b"),
         ] {
             assert_eq!(public(text), left, "{text}");

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use crate::config::Context;
 use crate::error::{Error, Result};
 use crate::secrets::Redacted;
-use crate::text::private::public_after;
+use crate::text::private::{public, public_after};
 use crate::text::{count, line_ends};
 
-/// A new text without credentials, and without what is marked `<private>`.
+/// As [`redacted`], for a text so long that a `<private>` tag without its partner is refused.
 pub fn storable(context: &Context, text: &str, keep_secrets: bool) -> Result<String> {
     let text = line_ends::unix(text);
     if keep_secrets {
@@ -20,28 +20,34 @@ pub fn storable(context: &Context, text: &str, keep_secrets: bool) -> Result<Str
 /// Says so if it leaves anything out. Where a tag has no partner, storing the rest could leak
 /// something and dropping it could lose something, so that is an error.
 pub fn without_private<'a>(context: &Context, text: &'a str) -> Result<Cow<'a, str>> {
-    let public = public_after(0, text);
-    if public.open > 0 || public.closes_earlier {
+    let left = public_after(0, text);
+    if left.open > 0 || left.closes_earlier {
         return Err(Error::usage("the text has a <private> tag without its partner").with_hint(
             "nothing was stored; close it, or put the tag in backticks to talk about it",
         ));
     }
-    if public.text.len() < text.len() {
-        context.env.warn("left out what is marked <private>");
-    }
-    Ok(public.text)
+    Ok(public_part(context, text))
 }
 
-/// What the user typed, with LF line ends and without credentials. Says so if there were any.
+fn public_part<'a>(context: &Context, text: &'a str) -> Cow<'a, str> {
+    let left = public(text);
+    if left.len() < text.len() {
+        context.env.warn("left out what is marked <private>");
+    }
+    left
+}
+
+/// What the user typed, with LF line ends, and without credentials or what is marked `<private>`.
+/// Says so if there were any.
 pub fn redacted(context: &Context, text: &str, keep_secrets: bool) -> String {
     let text = line_ends::unix(text);
     if keep_secrets {
         return text.into_owned();
     }
-    told(context, &text).text.into_owned()
+    told(context, &public_part(context, &text)).text.into_owned()
 }
 
-/// The same, whatever the flags say.
+/// `text` without credentials, whatever the flags say.
 pub fn told<'a>(context: &Context, text: &'a str) -> Redacted<'a> {
     let clean = crate::secrets::redact(text);
     if clean.count > 0 {

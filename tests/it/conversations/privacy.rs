@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Transcript, assert_writes_nothing, holders, keeping};
+use crate::harness::put;
 
 #[test]
 fn private_text_and_secrets_are_stored_nowhere() {
@@ -54,6 +55,33 @@ fn a_command_leaves_private_text_out_and_refuses_a_tag_without_its_partner() {
     assert_eq!(holders(&world.top, "zorblat"), [""; 0]);
     let text = world.read(world.add(&["Logs", "The log prints `<private>` for a string."]));
     assert!(text.contains("for a string") && world.read(note).contains("Weekly."));
+}
+
+#[test]
+fn no_argument_of_a_command_stores_private_text() {
+    let world = keeping("wiki");
+    put(world.cwd.join("returns.md"), "A refund goes back to the card that paid.\n");
+    world.add(&["Payers", "Chase them.", "--tag", "late<private>zorblat</private>"]);
+    for arguments in [
+        "edit|Payers|--set|who=a shop <private>Zorblat</private>",
+        "feedback|Payers|helpful|--reason|Paid <private>by Zorblat</private>",
+        "profile|--set|job=books <private>for Zorblat</private>",
+        "ingest|Returns <private>Zorblat</private>|Rules <private>Zorblat</private>|Refund|Stripe|policy|--source|returns.md",
+        "compile|Refund|--confidence|medium|--body|Back to the card. <private>Zorblat</private>",
+    ] {
+        let ran = world.memory(&arguments.split('|').collect::<Vec<_>>()).ok();
+        assert!(ran.err.contains("left out what is marked <private>"), "{arguments}");
+    }
+    assert_eq!(holders(&world.top, "zorblat"), [""; 0]);
+}
+
+#[test]
+fn a_placeholder_is_no_private_tag() {
+    let world = keeping("obsidian");
+    let said = "Run ssh -i <private key> on the bastion.";
+    assert!(world.read(world.add(&["Access", said])).contains(said));
+    Transcript::new(&world, "one", "2027-02-09").user(said).agent("Done.").fire(&world, "stop");
+    assert!(world.only("conversation").contains("private key> on the bastion."));
 }
 
 #[test]
