@@ -12,7 +12,6 @@ use crate::error::{ErrorKind, Result};
 use crate::note::{Kind, emit};
 use crate::ops::add;
 use crate::secrets::MARK;
-
 use crate::text::shorten;
 use crate::write::Action;
 
@@ -130,7 +129,6 @@ pub fn claim_extraction(session: &Session, last: Option<String>) -> Result<Optio
     if !session.context.is_on(HookTask::Extract) {
         return Ok(None);
     }
-
     session.state.update(|state| {
         let heard = Some(std::mem::take(&mut state.unanswered)).filter(|words| !words.is_empty());
         let words = heard.or(last).filter(|words| says_something(words))?;

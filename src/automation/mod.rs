@@ -67,6 +67,7 @@ pub enum Job {
 
 impl Job {
     pub const ALL: [Self; 3] = [Self::Extract, Self::Distil, Self::Upkeep];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Extract => "background-extract",

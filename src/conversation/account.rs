@@ -26,7 +26,6 @@ pub struct Account {
     goal: Option<String>,
     /// The title of the first plan.
     plan: Option<String>,
-
     commits: Vec<Commit>,
     /// The exchange that is going on, the last one that told anything, and the one with the most edits.
     current: Exchange,

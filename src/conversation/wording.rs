@@ -129,8 +129,12 @@ pub fn as_title(sentence: &str) -> String {
 /// As many of the first sentences of a reply as fit, but for those on what is left.
 pub fn gist(reply: &str, chars: usize) -> String {
     let said = statements(reply);
-    let told: Vec<&String> =
+    let mut told: Vec<&String> =
         said.iter().filter(|it| !is_open(it) && !it.ends_with('?') && !is_label(it)).collect();
+    // That the checks pass is how most reports open, whatever was done.
+    if told.len() > 1 && is_all_clear(told[0]) {
+        told.remove(0);
+    }
     let (mut taken, mut length): (Vec<&str>, usize) = (Vec::new(), 0);
     for sentence in if told.is_empty() { said.iter().collect() } else { told } {
         if length > chars / 2 && length + sentence.len() > chars {
@@ -160,9 +164,17 @@ pub fn open_points(reply: &str) -> Vec<String> {
     points
 }
 
-/// "Here's a summary of the changes:" and "Files modified:" only lead up to something.
+/// "Here's a summary of the changes:", "Files modified:" and the number of a heading only lead up
+/// to something.
 fn is_label(sentence: &str) -> bool {
-    sentence.ends_with(':') && (sentence.starts_with("Here") || sentence.split(' ').count() <= 2)
+    let announces = ["Here", "Let me", "Summary"].iter().any(|it| sentence.starts_with(it));
+    let is_number = sentence.trim_end_matches('.').parse::<u8>().is_ok();
+    is_number || (sentence.ends_with(':') && (announces || sentence.split(' ').count() <= 2))
+}
+
+/// "All tests pass and the lint is clean."
+fn is_all_clear(sentence: &str) -> bool {
+    sentence.starts_with("All ") && sentence.contains(" pass") && sentence.ends_with(['.', '!'])
 }
 
 fn is_open(sentence: &str) -> bool {

@@ -22,6 +22,7 @@ const CONTEXT_BOOST: f32 = 1.5;
 /// What the score of a conversation, or of our account of one, is multiplied by. It says a thing
 /// many times over and among much else, so a note that was written on the subject goes first.
 const CONVERSATION_FACTOR: f32 = 0.7;
+/// How many more results are fetched, to take the place of accounts that repeat a conversation.
 const SPARE_RESULTS: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -155,7 +156,6 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
     let strengths = Strengths::load(context);
     let by_proof = request.all_projects
         && filter.types.iter().any(|name| Kind::from_name(name) == Some(Kind::Lesson));
-    // Room for the results that repeat another.
     let spare = if vault.notes.iter().any(Entry::is_conversation) { SPARE_RESULTS } else { 0 };
     let search = Search {
         asked,
@@ -167,7 +167,6 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
         },
         boost: &|note| {
             let proof = if by_proof { strengths.proof(note) } else { 1.0 };
-
             let form =
                 if note.is_conversation() || is_account(note) { CONVERSATION_FACTOR } else { 1.0 };
             note.card.standing.factor()

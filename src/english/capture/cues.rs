@@ -78,6 +78,7 @@ pub const PERSON: &[&str] = &[
 /// What people say of their work when they introduce themselves. Alone it is about the moment.
 pub const INTRODUCTION: &[&str] =
     &["i|we am|are currently? building|making|writing|developing|using|working", "i|we use"];
+
 /// Followed by a name, which must have a capital.
 pub const NAMED: &[&str] = &["you? can? just? call me", "i am"];
 

@@ -12,7 +12,7 @@ use crate::note::Speaker;
 const PLAN_OPENING: &str = "Implement the following plan:";
 const PLAN_CLOSING: &str = "If you need specific details from before exiting plan mode";
 /// The result of a call that the user refused, which may go on with what they typed instead.
-const REFUSED: &str = "The user doesn't want to proceed";
+const REFUSED: &str = "The user doesn't want to ";
 const TYPED_INSTEAD: &str = "the user said:\n";
 
 /// Other results that come from the client, which never ran the command or stopped it.
@@ -83,9 +83,14 @@ pub(super) fn read_row(row: &Value, rows: &mut Rows) {
 fn read_text(speaker: Speaker, text: &str, rows: &mut Rows) {
     match text.strip_prefix(PLAN_OPENING).filter(|_| speaker == Speaker::User) {
         Some(plan) => rows.add(Act::Planned(plan.split(PLAN_CLOSING).take(1).collect())),
-        None if text == "No response requested." => {}
+        None if speaker == Speaker::Agent && is_clients_reply(text) => {}
         None => rows.said(speaker, text),
     }
+}
+
+/// The client writes these in the agent's name, and does not mark them in every version.
+fn is_clients_reply(text: &str) -> bool {
+    text == "No response requested." || text.starts_with("API Error: ")
 }
 
 fn read_call(call: &Value, rows: &mut Rows) {

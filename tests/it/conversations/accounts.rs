@@ -43,6 +43,19 @@ fn without_a_commit_the_title_is_the_deed_or_else_the_request() {
 }
 
 #[test]
+fn the_outcome_is_neither_the_clients_error_nor_what_leads_up_to_a_report() {
+    let world = project("obsidian");
+    Transcript::new(&world, "one", "2027-02-08")
+        .user("can you add gift cards to the checkout?")
+        .edits("a.rs")
+        .agent("All tests pass. Let me sum up the work:\n\n## 1. Cards reduce the total")
+        .agent("API Error: 500 Internal server error")
+        .fire(&world, "session-end");
+    let text = world.only("session");
+    assert!(text.contains("- Outcome: Cards reduce the total") && !text.contains("API"), "{text}");
+}
+
+#[test]
 fn only_a_request_without_an_answer_is_a_next_step() {
     let world = project("obsidian");
     let mut session = Transcript::new(&world, "one", "2027-02-09");

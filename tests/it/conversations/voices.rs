@@ -54,6 +54,18 @@ fn a_task_a_command_and_a_notice_are_not_captured_kept_or_reminded_of() {
 }
 
 #[test]
+fn a_command_that_the_user_refused_did_not_fail() {
+    let world = keeping("obsidian");
+    let refusal = "The user doesn't want to take this action right now.";
+    Transcript::new(&world, "one", "2027-02-09")
+        .user("Tidy the build folder")
+        .tool("Bash", json!({"command": "make clean"}), refusal, true)
+        .fire(&world, "stop");
+    let text = world.only("conversation");
+    assert!(text.contains("Tidy the build") && !text.contains("make clean"), "{text}");
+}
+
+#[test]
 fn an_introduction_is_kept_whole_under_a_title_that_says_it() {
     let world = project("obsidian");
     world.say("I'm building a recipe app, we're using Postgres, my name is Ada.");
