@@ -20,6 +20,7 @@ use crate::config::{Context, Flags, Mode};
 use crate::debug_log;
 use crate::env::Env;
 use crate::error::{Error, ErrorKind, Result};
+use crate::source::isolate;
 
 /// Lasting memory for coding agents, in plain markdown that opens in Obsidian
 #[derive(Parser)]
@@ -145,6 +146,9 @@ impl App {
 pub fn main() -> ExitCode {
     crate::platform::tune_allocator();
     let arguments: Vec<OsString> = std::env::args_os().collect();
+    if matches!(arguments.as_slice(), [_, only] if only == isolate::ARGUMENT) {
+        return isolate::serve(output::to_parent());
+    }
     // A host reads clap's status 2 as "block", so these never reach clap.
     match command_word(&arguments) {
         Some((_, "hook")) if arguments.iter().any(|word| word == "--help" || word == "-h") => {
@@ -203,6 +207,7 @@ fn run(cli: Cli, has_separator: bool) -> Result<Status> {
         has_separator,
     };
     debug_log::start(&app.env);
+    isolate::use_child_processes();
     commands::run(&app, cli.command)
 }
 

@@ -190,3 +190,8 @@ pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
     };
     rows.iter().map(line).collect()
 }
+
+/// The output of a parser's child process. It is not guarded, because only its parent reads it.
+pub fn to_parent() -> impl Write {
+    std::io::stdout()
+}

@@ -27,6 +27,8 @@ const KEYS: &[(&str, &str)] = &[
         "the model command: prompt on stdin, answer on stdout; unset means `claude -p`",
     ),
     ("llm.timeout", "seconds to wait for the model command"),
+    ("ingest.timeout", "seconds that parsing one document may take"),
+    ("ingest.memory", "MiB of memory that parsing one document may take"),
     ("search.semantic", "search by meaning as well as by words"),
     ("search.semantic_weight", "the share of meaning in a score, from 0 to 1"),
     ("search.model", "the embedding model: a Hugging Face name, or a folder"),
@@ -44,6 +46,7 @@ pub struct Settings {
     pub project_from: ProjectFrom,
     pub exclude: Vec<String>,
     pub llm: Llm,
+    pub ingest: IngestSettings,
     pub search: SearchSettings,
     pub sync: Sync,
     #[serde(flatten)]
@@ -84,6 +87,19 @@ pub struct Llm {
 impl Default for Llm {
     fn default() -> Self {
         Self { command: None, timeout: 120 }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub struct IngestSettings {
+    pub timeout: u32,
+    pub memory: u32,
+}
+
+impl Default for IngestSettings {
+    fn default() -> Self {
+        Self { timeout: 60, memory: 2048 }
     }
 }
 

@@ -70,6 +70,8 @@ impl Access {
             allow_private: self.allow_private,
             keep_secrets: self.keep_secrets,
             exclude: vec![context.scope.root.clone(), context.scope.folder.clone()],
+            confine_to: self.confine_to.clone(),
+            limits: (&context.settings.ingest).into(),
         }
     }
 }

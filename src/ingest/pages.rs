@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::note::emit::{self, Field};
 use crate::note::{Kind, Note, RELATED, STUB_LINE, closed, keys};
 use crate::source::analysis::{Analysis, Topic};
-use crate::source::{Reading, Skipped};
+use crate::source::{LeftOut, Reading, Skipped};
 use crate::store::{Content, Role, hash};
 use crate::text::{path, same_name, slug};
 use crate::vault::raw::{self};
@@ -181,6 +181,7 @@ pub fn store(draft: &mut Draft, source: &Prepared) -> Result<Report> {
         bytes: source.reading.bytes,
         redactions: source.reading.redactions,
         skipped: source.reading.skipped.clone(),
+        left_out: source.reading.left_out.clone(),
     })
 }
 
@@ -453,6 +454,7 @@ pub struct Report {
     pub bytes: u64,
     pub redactions: usize,
     pub skipped: Vec<Skipped>,
+    pub left_out: Vec<LeftOut>,
 }
 
 #[derive(Serialize)]

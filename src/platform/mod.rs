@@ -9,7 +9,10 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 /// A path with its symlinks followed. On Windows it has no `\\?\` before it, so it equals the usual spelling.
 pub use dunce::canonicalize as canonical;
-pub use process::{ALWAYS_HAS_DESKTOP, ProcessGroup, detach, editor, opener, shell};
+pub use process::{
+    ALWAYS_HAS_DESKTOP, ProcessGroup, detach, editor, opener, own_program, resident_memory, shell,
+    without_window,
+};
 
 /// What the file system says of a file without it being read. Any edit changes it, except one in
 /// the same clock tick as `changed`.

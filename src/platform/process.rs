@@ -1,6 +1,6 @@
 //! Starting other programs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use system::{ProcessGroup, shell};
 
@@ -35,6 +35,29 @@ pub fn detach(command: &mut std::process::Command) {
     // DETACHED_PROCESS and CREATE_NEW_PROCESS_GROUP.
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(command, 0x8 | 0x200);
+}
+
+/// Keeps Windows from opening a console for a command that only talks through pipes.
+pub fn without_window(command: &mut std::process::Command) {
+    // CREATE_NO_WINDOW.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(command, 0x0800_0000);
+    #[cfg(not(windows))]
+    let _ = command;
+}
+
+/// The program that is running. On Linux the path holds even after an upgrade has replaced the file.
+pub fn own_program() -> Option<PathBuf> {
+    let link = Path::new("/proc/self/exe");
+    if cfg!(target_os = "linux") && link.exists() {
+        return Some(link.to_owned());
+    }
+    std::env::current_exe().ok()
+}
+
+/// The bytes of memory that this process occupies, or 0 if the system does not say.
+pub fn resident_memory() -> u64 {
+    memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64)
 }
 
 #[cfg(unix)]

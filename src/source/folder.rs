@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use ignore::{DirEntry, WalkBuilder};
 use rayon::prelude::*;
 
-use super::{Options, Part, Reading, Skipped, Unreadable, one_file, printable};
+use super::{Loaded, Options, Part, Reading, Skipped, Unreadable, one_file, printable, warn_of};
 use crate::env::Env;
 use crate::error::{At, Result};
 use crate::secrets::is_credential_file;
@@ -38,62 +38,93 @@ struct Listing {
     skipped: Vec<Skipped>,
 }
 
-pub fn read(
-    env: &Env,
-    root: &Path,
-    options: &Options,
-    mut each: impl FnMut(Part) -> Result<()>,
-) -> Result<Reading> {
-    let label = printable(&root.to_string_lossy());
-    let title = one_line(&root.file_name().unwrap_or(root.as_os_str()).to_string_lossy());
-    let root = crate::platform::canonical(root).at("read", root)?;
-    fs::read_dir(&root).at("read", &root)?;
-    let in_git = root.ancestors().any(|folder| folder.join(".git").exists());
-    let mut listing = list(&root, options, in_git).map_err(|why| why.about(&label))?;
-    if in_git && listing.files.is_empty() {
-        // The repository ignores this whole folder, but it was asked for by name.
-        listing = list(&root, options, false).map_err(|why| why.about(&label))?;
+/// A folder whose files are listed, and not yet read.
+pub struct ListedFolder<'a> {
+    label: String,
+    title: String,
+    listing: Listing,
+    options: &'a Options,
+}
+
+impl<'a> ListedFolder<'a> {
+    pub fn list(root: &Path, options: &'a Options) -> Result<Self> {
+        let label = printable(&root.to_string_lossy());
+        let title = one_line(&root.file_name().unwrap_or(root.as_os_str()).to_string_lossy());
+        let root = crate::platform::canonical(root).at("read", root)?;
+        fs::read_dir(&root).at("read", &root)?;
+        let in_git = root.ancestors().any(|folder| folder.join(".git").exists());
+        let mut listing = list(&root, options, in_git).map_err(|why| why.about(&label))?;
+        if in_git && listing.files.is_empty() {
+            // The repository ignores this whole folder, but it was asked for by name.
+            listing = list(&root, options, false).map_err(|why| why.about(&label))?;
+        }
+        Ok(Self { label, title, listing, options })
     }
-    let Listing { files, skipped } = listing;
-    let mut reading = Reading { title, skipped, ..Reading::default() };
-    let (files, total) = (&files, files.len() as u64);
-    let handed_out = thread::scope(|scope| {
-        let (sender, receiver) = mpsc::sync_channel(1);
-        scope.spawn(move || {
-            let load = |entry: &Entry| {
-                let document = one_file::read(&entry.path, options, true)?;
-                Ok::<_, Unreadable>(Part::new(entry.name.clone(), document, options))
-            };
-            batches(files)
-                .try_for_each(|batch| sender.send(batch.par_iter().map(load).collect::<Vec<_>>()))
-        });
-        for (done, (entry, loaded)) in files.iter().zip(receiver.into_iter().flatten()).enumerate()
-        {
-            env.progress("reading", done as u64, total);
-            match loaded {
-                Ok((part, redactions)) => {
-                    reading.files += 1;
-                    reading.redactions += redactions;
-                    reading.bytes += part.text.len() as u64;
-                    if reading.bytes > TOTAL_LIMIT {
-                        return Err(Unreadable::too_large(TOTAL_LIMIT).about(&label));
+
+    /// In the order in which they will be read, which at first is by name.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.listing.files.iter().map(|entry| entry.name.as_str())
+    }
+
+    /// Files with the same key keep their order.
+    pub fn sort_by_key<K: Ord>(&mut self, key: impl Fn(&str) -> K) {
+        self.listing.files.sort_by_cached_key(|entry| key(&entry.name));
+    }
+
+    pub fn read(self, env: &Env, mut each: impl FnMut(Part) -> Result<()>) -> Result<Reading> {
+        let Self { label, title, listing: Listing { files, skipped }, options } = self;
+        let mut reading = Reading { title, skipped, ..Reading::default() };
+        let (files, total) = (&files, files.len() as u64);
+        let handed_out = thread::scope(|scope| {
+            let (sender, receiver) = mpsc::sync_channel(1);
+            scope.spawn(move || {
+                let load = |entry: &Entry| {
+                    let document = one_file::read(&entry.path, options, true)?;
+                    match &document.refresh {
+                        Some(_) => Err(Unreadable::new(
+                            "only refreshes to another page",
+                            "ingest that page",
+                        )),
+                        None => Ok(Loaded::new(entry.name.clone(), document, options)),
                     }
-                    each(part)?;
-                }
-                Err(why) => {
-                    reading.skipped.push(Skipped { path: entry.name.clone(), reason: why.reason });
+                };
+                batches(files).try_for_each(|batch| {
+                    sender.send(batch.par_iter().map(load).collect::<Vec<_>>())
+                })
+            });
+            for (done, (entry, loaded)) in
+                files.iter().zip(receiver.into_iter().flatten()).enumerate()
+            {
+                env.progress("reading", done as u64, total);
+                match loaded {
+                    Ok(Loaded { part, redactions, left_out }) => {
+                        reading.left_out.extend(left_out);
+                        reading.files += 1;
+                        reading.redactions += redactions;
+                        reading.bytes += part.text.len() as u64;
+                        if reading.bytes > TOTAL_LIMIT {
+                            return Err(Unreadable::too_large(TOTAL_LIMIT).about(&label));
+                        }
+                        each(part)?;
+                    }
+                    Err(why) => {
+                        reading
+                            .skipped
+                            .push(Skipped { path: entry.name.clone(), reason: why.reason });
+                    }
                 }
             }
+            Ok(())
+        });
+        env.progress("reading", total, total);
+        handed_out?;
+        reading.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+        if reading.files == 0 {
+            return Err(without_text(&reading.skipped).about(&label));
         }
-        Ok(())
-    });
-    env.progress("reading", total, total);
-    handed_out?;
-    reading.skipped.sort_by(|a, b| a.path.cmp(&b.path));
-    if reading.files == 0 {
-        return Err(without_text(&reading.skipped).about(&label));
+        warn_of(env, &reading.left_out);
+        Ok(reading)
     }
-    Ok(reading)
 }
 
 fn without_text(skipped: &[Skipped]) -> Unreadable {

@@ -6,20 +6,24 @@ mod folder;
 mod format;
 pub mod http;
 mod one_file;
+mod refresh;
 #[cfg(test)]
 mod tests;
 pub mod transcript;
 mod yaml;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
+pub use folder::ListedFolder;
+pub use format::isolate::{self, Limits};
 use format::{Clues, Document};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::env::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::secrets::redact;
-use crate::text::{byte_size, one_line, shorten};
+use crate::text::{byte_size, count, one_line, shorten};
 
 /// The most that is read of one file, one download or stdin.
 pub const SIZE_LIMIT: u64 = 64 << 20;
@@ -39,10 +43,14 @@ pub struct Options {
     pub keep_secrets: bool,
     /// Folders that a walk does not enter: the vault. A source inside one is still read.
     pub exclude: Vec<PathBuf>,
+    /// The directory that a saved page may not refresh out of.
+    pub confine_to: Option<PathBuf>,
+    pub limits: Limits,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum TextKind {
+    #[default]
     Prose,
     /// With its language, as a code fence names it.
     Code(&'static str),
@@ -67,11 +75,20 @@ pub struct Skipped {
     pub reason: String,
 }
 
+/// Something that a file holds, and that its text lacks.
+#[derive(Clone, Debug, Serialize)]
+pub struct LeftOut {
+    /// The name of its part.
+    pub path: String,
+    pub what: String,
+}
+
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Reading {
     /// A document's own title, else the name of the file or folder.
     pub title: String,
     pub skipped: Vec<Skipped>,
+    pub left_out: Vec<LeftOut>,
     pub redactions: usize,
     pub files: usize,
     /// Of the text that was handed out.
@@ -118,35 +135,60 @@ pub fn read(
 ) -> Result<Reading> {
     let label = source.label();
     let (name, document) = match source {
-        Source::Folder(root) => return folder::read(env, root, options, each),
+        Source::Folder(root) => return ListedFolder::list(root, options)?.read(env, each),
         Source::File(path) => {
             let name = printable(&path.file_name().unwrap_or_default().to_string_lossy());
             (name, one_file::read(path, options, false))
         }
-        Source::Url(url) => {
-            env.progress("fetching", 0, 1);
-            let page = http::fetch(env, url, options.allow_private);
-            env.progress("fetching", 1, 1);
-            (label.clone(), page.and_then(http::Page::convert))
-        }
+        Source::Url(url) => (label.clone(), download(env, url, options)),
         Source::Stdin(bytes) if bytes.len() as u64 > SIZE_LIMIT => {
             (label.clone(), Err(Unreadable::too_large(SIZE_LIMIT)))
         }
-        Source::Stdin(bytes) => (label.clone(), format::convert(bytes.clone(), &Clues::default())),
+        Source::Stdin(bytes) => {
+            (label.clone(), format::convert(bytes.clone(), &Clues::default(), options.limits))
+        }
     };
-    let (part, redactions) = Part::new(name, document.map_err(|why| why.about(&label))?, options);
+    let document = document.and_then(|document| refresh::follow(env, source, document, options));
+    let Loaded { part, redactions, left_out } =
+        Loaded::new(name, document.map_err(|why| why.about(&label))?, options);
+    warn_of(env, &left_out);
     let title = part.title.clone().unwrap_or_else(|| match source {
         Source::File(path) => one_line(&path.file_stem().unwrap_or_default().to_string_lossy()),
         _ => label.split_once("://").map_or(&*label, |url| url.1).trim_end_matches('/').into(),
     });
     let bytes = part.text.len() as u64;
     each(part)?;
-    Ok(Reading { title, skipped: Vec::new(), redactions, files: 1, bytes })
+    Ok(Reading { title, skipped: Vec::new(), left_out, redactions, files: 1, bytes })
 }
 
-impl Part {
-    /// The part, and the number of secrets taken out of its text.
-    fn new(name: String, document: Document, options: &Options) -> (Self, usize) {
+fn download(env: &Env, url: &str, options: &Options) -> Result<Document, Unreadable> {
+    env.progress("fetching", 0, 1);
+    let page = http::fetch(env, url, options.allow_private);
+    env.progress("fetching", 1, 1);
+    page?.convert(options.limits)
+}
+
+fn warn_of(env: &Env, left_out: &[LeftOut]) {
+    const NAMED: usize = 10;
+    for LeftOut { path, what } in left_out.iter().take(NAMED) {
+        env.warn(format!("left out of {path}: {what}"));
+    }
+    if left_out.len() > NAMED {
+        let more = count(left_out.len() - NAMED, "more thing");
+        env.warn(format!("left out: {more}, which `left_out` lists in the JSON report"));
+    }
+}
+
+/// A part, with what became of its file on the way.
+struct Loaded {
+    part: Part,
+    /// The number of secrets taken out of its text.
+    redactions: usize,
+    left_out: Vec<LeftOut>,
+}
+
+impl Loaded {
+    fn new(name: String, document: Document, options: &Options) -> Self {
         let hide = |text: String| {
             if options.keep_secrets {
                 return (text, 0);
@@ -158,10 +200,13 @@ impl Part {
             }
         };
         let short = |text: String| shorten(&one_line(&hide(text).0), 200).into_owned();
-        let Document { text, kind, title, tags } = document;
+        let Document { text, kind, title, tags, left_out, refresh: _ } = document;
         let (text, redactions) = hide(text);
         let title = title.map(short).filter(|title| !title.is_empty());
-        (Self { name, text, kind, title, tags: tags.into_iter().map(short).collect() }, redactions)
+        let left_out =
+            left_out.into_iter().map(|what| LeftOut { path: name.clone(), what: short(what) });
+        let (left_out, tags) = (left_out.collect(), tags.into_iter().map(short).collect());
+        Self { part: Part { name, text, kind, title, tags }, redactions, left_out }
     }
 }
 
@@ -171,15 +216,15 @@ fn printable(name: &str) -> String {
 }
 
 /// Why one file or page gave no text: an error on its own, and a skipped entry in a folder.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Unreadable {
     reason: String,
-    hint: &'static str,
+    hint: Cow<'static, str>,
 }
 
 impl Unreadable {
     fn new(reason: impl Into<String>, hint: &'static str) -> Self {
-        Self { reason: reason.into(), hint }
+        Self { reason: reason.into(), hint: hint.into() }
     }
 
     fn too_large(limit: u64) -> Self {

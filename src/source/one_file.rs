@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::format::{self, Clues, Document, Format};
+use super::format::{self, Clues, Document, Format, ParseJob};
 use super::{Options, SIZE_LIMIT, Unreadable};
 use crate::secrets::is_credential_file;
 
@@ -34,7 +34,7 @@ pub fn read(path: &Path, options: &Options, in_folder: bool) -> Result<Document,
     let mut bytes = Vec::with_capacity(format::HEAD);
     file.by_ref().take(format::HEAD as u64).read_to_end(&mut bytes).map_err(failed)?;
     let limit = match format::detect(&bytes, &clues)? {
-        Format::Text(_) | Format::Html if in_folder => FOLDER_TEXT_LIMIT,
+        Format::Text(_) | Format::Parsed(ParseJob::Html { .. }) if in_folder => FOLDER_TEXT_LIMIT,
         _ => SIZE_LIMIT,
     };
     if metadata.len() <= limit && bytes.len() == format::HEAD {
@@ -44,5 +44,5 @@ pub fn read(path: &Path, options: &Options, in_folder: bool) -> Result<Document,
     if metadata.len().max(bytes.len() as u64) > limit {
         return Err(Unreadable::too_large(limit));
     }
-    format::convert(bytes, &clues)
+    format::convert(bytes, &clues, options.limits)
 }

@@ -10,6 +10,17 @@ use crate::source::yaml;
 use crate::text::comma_list;
 
 const FRONTMATTER_LIMIT: usize = 32 << 10;
+/// Tags that change what a text says, and how plain text says the same.
+const SIGNS: [(&str, &str); 8] = [
+    ("<sup>", "^("),
+    ("</sup>", ")"),
+    ("<sub>", "_("),
+    ("</sub>", ")"),
+    ("<del>", "~~"),
+    ("</del>", "~~"),
+    ("<s>", "~~"),
+    ("</s>", "~~"),
+];
 
 pub(super) fn read(text: String) -> Document {
     let properties = properties(split(&text).0).unwrap_or_default();
@@ -59,7 +70,8 @@ pub(super) fn title(text: &str) -> Option<String> {
     (level == 1).then(|| plain(title).replace('`', "")).filter(|title| !title.is_empty())
 }
 
-/// One line of text without its links, images, HTML tags, escapes and emphasis. Code spans stay.
+/// One line of text without its links, images, HTML tags, escapes and emphasis. Code spans stay, and
+/// so does any sign whose loss would join two numbers: `2*3`, `a[0]`, `10<sup>6</sup>`.
 pub fn plain(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     let mut rest = text;
@@ -70,7 +82,22 @@ pub fn plain(text: &str) -> String {
     while let Some(at) = rest.find(['`', '!', '[', ']', '<', '*', '\\']) {
         plain.push_str(&rest[..at]);
         rest = &rest[at..];
+        if let Some((tag, sign)) = SIGNS.iter().find(|(tag, _)| rest.starts_with(tag)) {
+            plain.push_str(sign);
+            rest = &rest[tag.len()..];
+            continue;
+        }
+        let in_word = plain.ends_with(char::is_alphanumeric);
+        let is_link = |end: usize| rest[end..].starts_with('(');
         let (keep, skip) = match rest.as_bytes() {
+            [b'[', b'^', ..] => (0, after(rest, "]").unwrap_or(1)),
+            [b'[', ..] if in_word || rest[1..].starts_with(char::is_numeric) => {
+                after(rest, "]").filter(|end| !is_link(*end)).map_or((0, 1), |end| (end, 0))
+            }
+            [b'*', next, ..] if in_word && next.is_ascii_alphanumeric() => (1, 0),
+            [b'*', b' ', ..] if plain.ends_with(' ') => (1, 0),
+            [b'*', b'*', b'0'..=b'9', ..] if in_word => (2, 0),
+            [b'\\', next, ..] if !next.is_ascii_punctuation() => (1, 0),
             [b'`', ..] => (1 + after(&rest[1..], "`").unwrap_or(0), 0),
             [b'!', b'[', ..] => (0, after(rest, "]").map_or(1, |end| end - 1)),
             [b']', b'(', ..] => (0, after(rest, ")").unwrap_or(1)),

@@ -1,16 +1,25 @@
 //! Tells the format of some bytes and turns them into text. Content decides before any name does.
 
-mod docx;
+mod grid;
 mod html;
-mod isolate;
-mod language;
+pub mod isolate;
+pub mod language;
+mod look;
+mod mail;
 pub mod markdown;
+mod model;
+mod notation;
 mod notebook;
+mod office;
 mod pdf;
-mod pdf_layout;
+mod repack;
+
+use std::sync::Mutex;
 
 use encoding_rs::{Encoding, UTF_8};
+use serde::{Deserialize, Serialize};
 
+use self::isolate::Limits;
 use super::{TextKind, Unreadable, transcript};
 use crate::text;
 
@@ -27,12 +36,18 @@ pub struct Clues<'a> {
     pub in_folder: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Document {
     pub text: String,
+    /// What a parser hands back is always prose.
+    #[serde(skip)]
     pub kind: TextKind,
     pub title: Option<String>,
     pub tags: Vec<String>,
+    /// What the file holds and the text does not, each as it would follow "left out:".
+    pub left_out: Vec<String>,
+    /// Where a web page leads that does nothing else.
+    pub refresh: Option<String>,
 }
 
 impl Document {
@@ -45,21 +60,86 @@ impl Document {
     }
 
     fn plain(text: String, kind: TextKind) -> Self {
-        Self { text, kind, title: None, tags: Vec::new() }
+        Self { text, kind, title: None, tags: Vec::new(), left_out: Vec::new(), refresh: None }
+    }
+
+    fn say_hidden(&mut self, words: usize) {
+        if words > 0 {
+            self.left_out.push(format!("hidden text ({})", text::count(words, "word")));
+        }
+    }
+
+    /// To follow a statement that there is no text.
+    fn apart_from(&self) -> String {
+        self.left_out.first().map(|what| format!(", apart from {what}")).unwrap_or_default()
     }
 }
 
 pub enum Format {
     Text(TextKind),
-    Html,
-    Pdf,
-    Docx,
     Notebook,
     Transcript,
+    Parsed(ParseJob),
 }
 
-fn binary() -> Unreadable {
-    Unreadable::new("binary file", "convert it to text, markdown, HTML, PDF or DOCX")
+/// A format whose parser runs isolated, with all that it needs besides the bytes.
+#[derive(Serialize, Deserialize)]
+pub enum ParseJob {
+    Html {
+        content_type: String,
+        url: Option<String>,
+    },
+    Mail,
+    /// `name` is the format's, as far as the file's name and first bytes tell.
+    Office {
+        name: String,
+    },
+    Pdf,
+}
+
+impl ParseJob {
+    fn format(&self) -> &str {
+        match self {
+            Self::Html { .. } => "HTML",
+            Self::Mail => "mail",
+            Self::Office { name } => name,
+            Self::Pdf => "PDF",
+        }
+    }
+
+    fn parse(self, bytes: Vec<u8>, pages: &Mutex<pdf::Book>) -> Result<Document, Unreadable> {
+        match self {
+            Self::Html { content_type, url } => {
+                let declared = charset(&content_type).or_else(|| html::declared_encoding(&bytes));
+                html::read(&decode(bytes, declared), url.as_deref())
+            }
+            Self::Mail => mail::read(&bytes),
+            Self::Office { name } => office::read(&bytes, &name),
+            Self::Pdf => pdf::read(bytes, pages),
+        }
+    }
+}
+
+/// `format` is its name, if that is known.
+fn binary(format: Option<&str>) -> Unreadable {
+    let reason = format.map_or("binary file".to_owned(), |name| format!("binary file ({name})"));
+    Unreadable::new(reason, "convert it to text, markdown, HTML, PDF or an office document")
+}
+
+/// The name of a binary format, from its first bytes or else the file's extension.
+fn binary_format(head: &[u8], extension: &str) -> Option<String> {
+    let is_telling = (1..=10).contains(&extension.len())
+        && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && !matches!(extension, "txt" | "md")
+        && language::of("", extension, "").is_none();
+    // Many formats are zip archives or Office 97 containers inside.
+    let is_container = head.starts_with(office::ZIP) || head.starts_with(office::OLE);
+    let by_content = match infer::get(head).map(|kind| kind.extension()) {
+        _ if is_container && is_telling => None,
+        _ if head.starts_with(office::OLE) => Some("OLE"),
+        known => known,
+    };
+    by_content.or(is_telling.then_some(extension)).map(str::to_uppercase)
 }
 
 fn empty() -> Unreadable {
@@ -76,14 +156,20 @@ pub fn detect(bytes: &[u8], clues: &Clues) -> Result<Format, Unreadable> {
     if head.is_empty() {
         return Err(empty());
     } else if head.starts_with(b"%PDF-") || claims("pdf") || served("/pdf") {
-        return Ok(Format::Pdf);
-    } else if claims("docx") || (head.starts_with(b"PK\x03\x04") && !clues.in_folder) {
-        return Ok(Format::Docx);
+        return Ok(Format::Parsed(ParseJob::Pdf));
+    } else if head.starts_with(office::RTF) {
+        return Ok(Format::Parsed(ParseJob::Office { name: "RTF".into() }));
     }
-    let head = text::decode(head).0;
+    // A folder's archives are many and large, so there only the name makes one a document.
+    let is_container = head.starts_with(office::ZIP) || head.starts_with(office::OLE);
+    if claims("docx") || (is_container && (office::is_extension(extension) || !clues.in_folder)) {
+        let name = binary_format(head, extension).unwrap_or_else(|| "ZIP".into());
+        return Ok(Format::Parsed(ParseJob::Office { name }));
+    }
+    let (first_bytes, head) = (head, text::decode(head).0);
     let controls = head.bytes().filter(|byte| matches!(byte, 0..=7 | 14..=26 | 28..=31)).count();
     if head.contains('\0') || (controls > 2 && controls * 50 > head.len()) {
-        return Err(binary());
+        return Err(binary(binary_format(first_bytes, extension).as_deref()));
     }
     let start = head.trim_start();
     let opening = start[..start.floor_char_boundary(512)].to_ascii_lowercase();
@@ -93,8 +179,17 @@ pub fn detect(bytes: &[u8], clues: &Clues) -> Result<Format, Unreadable> {
     // In a folder, HTML that is not a whole page is a template, and so is code.
     let html = language == Some("html") && (page || !clues.in_folder) && !served("text/plain");
     let unnamed = extension.is_empty();
-    Ok(if served("html") || html || (page && unnamed) {
-        Format::Html
+    let is_mail = match extension {
+        "eml" | "mbox" | "mbx" | "mht" | "mhtml" => mail::has_headers(&head, 1),
+        _ if served("message/rfc822") => true,
+        // As a mail folder names its files, or a pipe.
+        _ => language.is_none() && !matches!(extension, "txt" | "md") && mail::is_encoded(&head),
+    };
+    Ok(if is_mail {
+        Format::Parsed(ParseJob::Mail)
+    } else if served("html") || html || (page && unnamed) {
+        let (content_type, url) = (clues.content_type.to_owned(), clues.url.map(str::to_owned));
+        Format::Parsed(ParseJob::Html { content_type, url })
     } else if claims("ipynb")
         || (unnamed && start.starts_with('{') && head.contains("\"cell_type\""))
     {
@@ -110,16 +205,10 @@ pub fn detect(bytes: &[u8], clues: &Clues) -> Result<Format, Unreadable> {
     })
 }
 
-pub fn convert(bytes: Vec<u8>, clues: &Clues) -> Result<Document, Unreadable> {
+pub fn convert(bytes: Vec<u8>, clues: &Clues, limits: Limits) -> Result<Document, Unreadable> {
     let declared = charset(clues.content_type);
     let mut document = match detect(&bytes, clues)? {
-        Format::Pdf => isolate::run("PDF", move |deadline| pdf::read(&bytes, deadline))?,
-        Format::Docx => docx::read(&bytes)?,
-        Format::Html => {
-            let declared = declared.or_else(|| html::declared_encoding(&bytes));
-            let (page, url) = (decode(bytes, declared), clues.url.map(str::to_owned));
-            isolate::run("HTML", move |_| html::read(&page, url.as_deref()))?
-        }
+        Format::Parsed(job) => isolate::run(job, bytes, limits)?,
         Format::Notebook => notebook::read(&decode(bytes, None))?,
         Format::Transcript => {
             let turns = transcript::said(&decode(bytes, None));
@@ -132,13 +221,14 @@ pub fn convert(bytes: Vec<u8>, clues: &Clues) -> Result<Document, Unreadable> {
             });
             Document::prose(transcript::to_markdown(&turns), title)
         }
-        Format::Text(_) if bytes.len() > HEAD && is_padded(&bytes) => return Err(binary()),
+        Format::Text(_) if bytes.len() > HEAD && is_padded(&bytes) => return Err(binary(None)),
         Format::Text(TextKind::Prose) => markdown::read(clean(decode(bytes, declared))),
         Format::Text(kind) => Document::plain(decode(bytes, declared), kind),
     };
     document.text = clean(document.text);
-    if document.text.trim().is_empty() {
-        return Err(empty());
+    if document.text.trim().is_empty() && document.refresh.is_none() {
+        let Unreadable { reason, hint } = empty();
+        return Err(Unreadable { reason: reason + &document.apart_from(), hint });
     }
     Ok(document)
 }

@@ -109,12 +109,12 @@ pub(super) struct Page {
 }
 
 impl Page {
-    pub(super) fn convert(self) -> Result<Document, Unreadable> {
+    pub(super) fn convert(self, limits: super::Limits) -> Result<Document, Unreadable> {
         let url = label(self.url.as_str());
         let name = crate::text::path::name(self.url.path());
         let clues =
             Clues { name, content_type: &self.content_type, url: Some(&url), in_folder: false };
-        format::convert(self.bytes, &clues)
+        format::convert(self.bytes, &clues, limits)
     }
 }
 

@@ -31,7 +31,8 @@ fn anywhere() -> Rule {
 }
 
 fn get(server: SocketAddr, rule: &Rule) -> Result<Document, Unreadable> {
-    follow(&|_| None, &format!("http://{server}/get?id=7"), rule, TIME_LIMIT)?.convert()
+    follow(&|_| None, &format!("http://{server}/get?id=7"), rule, TIME_LIMIT)?
+        .convert(Default::default())
 }
 
 #[test]

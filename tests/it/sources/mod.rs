@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod compile;
+mod formats;
 mod reading;
 #[cfg(unix)]
 mod skill;
@@ -10,7 +11,7 @@ mod store;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
-use pdf_extract::{Object, Stream, dictionary};
+use lopdf::{Object, Stream, dictionary};
 
 use crate::harness::{World, put, snapshot};
 
@@ -44,7 +45,7 @@ fn script_model(world: &mut World, also: &str, answer: &str) {
 
 /// One page that draws `content`, which can call the image `/Scan`.
 fn pdf(content: &str, password: Option<&str>) -> Vec<u8> {
-    let mut pdf = pdf_extract::Document::with_version("1.5");
+    let mut pdf = lopdf::Document::with_version("1.5");
     let pages = pdf.new_object_id();
     let font = dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica" };
     let image = pdf.add_object(Stream::new(dictionary! { "Subtype" => "Image" }, vec![0]));
@@ -62,12 +63,12 @@ fn pdf(content: &str, password: Option<&str>) -> Vec<u8> {
     pdf.trailer.set("Root", catalog);
     if let Some(password) = password {
         pdf.trailer.set("ID", vec![Object::string_literal("id"); 2]);
-        let version = pdf_extract::EncryptionVersion::V2 {
+        let version = lopdf::EncryptionVersion::V2 {
             document: &pdf,
             owner_password: "owner",
             user_password: password,
             key_length: 128,
-            permissions: pdf_extract::Permissions::all(),
+            permissions: lopdf::Permissions::all(),
         };
         let state = version.try_into().unwrap();
         pdf.encrypt(&state).unwrap();
