@@ -5,9 +5,10 @@ use super::spellings::Variants;
 use crate::config::{Context, Filing};
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit;
+use crate::source::Part;
 use crate::source::analysis::{Analysis, Extractor};
-use crate::source::{Part, TextKind};
-use crate::text::{one_line, path, shorten};
+use crate::source::role::{self, Rank};
+use crate::text::{one_line, shorten};
 use crate::vault::Vault;
 use crate::write::redact::redacted;
 use crate::write::tags;
@@ -22,7 +23,7 @@ const SAMPLE_BYTES: usize = 256 << 10;
 pub struct Analyser {
     extractor: Extractor,
     /// The rank, name and start of the files that say most about the whole, the best first.
-    sample: Vec<(usize, String, String)>,
+    sample: Vec<(Rank, String, String)>,
 }
 
 /// Whether the caller left it to us to say what the source is about.
@@ -33,11 +34,7 @@ pub fn is_open(given: &Analysis) -> bool {
 impl Analyser {
     pub fn feed(&mut self, part: &Part) {
         self.extractor.feed(part);
-        let is_readme = path::name(&part.name).to_lowercase().starts_with("readme");
-        let rank = part.name.matches('/').count() * 2
-            + usize::from(!is_readme)
-            + usize::from(part.kind != TextKind::Prose) * 2
-            + usize::from(Extractor::is_aside(part)) * 20;
+        let rank = role::reading_order(&part.name);
         let at = self.sample.partition_point(|(other, ..)| *other <= rank);
         if at < SAMPLE_FILES {
             let start = &part.text[..part.text.floor_char_boundary(SAMPLE_BYTES)];

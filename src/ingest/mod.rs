@@ -9,6 +9,7 @@ pub mod intake;
 mod pages;
 pub mod scan;
 mod spellings;
+mod tree;
 
 use std::path::PathBuf;
 

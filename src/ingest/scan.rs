@@ -1,12 +1,13 @@
-//! `ingest --scan`: one page of a source's clean text. The pages, joined, are the whole text.
+//! `ingest --scan`: one page of a source's clean text. The pages, joined, are the whole text. A
+//! reader may stop after any page, so a folder starts with its tree and the files that say most.
 
 use serde::Serialize;
 
-use super::{Access, Input};
+use super::{Access, Input, tree};
 use crate::config::Context;
 use crate::error::{Error, Result};
 use crate::secrets::redact;
-use crate::source::{self, Reading, Source};
+use crate::source::{self, ListedFolder, Part, Reading, Source, role};
 use crate::text::count;
 
 pub struct Request {
@@ -36,13 +37,22 @@ pub fn run(context: &Context, request: Request) -> Result<Report> {
     }
     let source = access.open(&context.env, source)?;
     let mut pager = Pager { wanted: page, budget, page: 1, used: 0, text: String::new() };
-    let reading = source::read(&context.env, &source, &access.options(context), |part| {
-        if matches!(source, Source::Folder(_)) {
-            pager.push(&format!("--- FILE: {} ---\n", redact(&part.name).text));
-        }
-        part.text.split_inclusive('\n').for_each(|line| pager.push(line));
-        Ok(())
-    })?;
+    let options = access.options(context);
+    let reading = if let Source::Folder(root) = &source {
+        let mut folder = ListedFolder::list(root, &options)?;
+        folder.sort_by_key(role::reading_order);
+        pager.push(&format!("--- TREE ---\n{}", redact(&tree::outline(folder.names())).text));
+        folder.read(&context.env, |Part { name, text, .. }| {
+            pager.push(&format!("--- FILE: {} ---\n", redact(&name).text));
+            pager.push(&text);
+            Ok(())
+        })?
+    } else {
+        source::read(&context.env, &source, &options, |part| {
+            pager.push(&part.text);
+            Ok(())
+        })?
+    };
     if page > pager.page {
         let message =
             format!("there is no page {page}: the text has {}", count(pager.page, "page"));
@@ -61,7 +71,11 @@ struct Pager {
 }
 
 impl Pager {
-    fn push(&mut self, mut line: &str) {
+    fn push(&mut self, text: &str) {
+        text.split_inclusive('\n').for_each(|line| self.push_line(line));
+    }
+
+    fn push_line(&mut self, mut line: &str) {
         let mut left = line.chars().count();
         while left > 0 {
             if self.used == self.budget || (left <= self.budget && left > self.budget - self.used) {

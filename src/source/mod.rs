@@ -7,6 +7,7 @@ mod format;
 pub mod http;
 mod one_file;
 mod refresh;
+pub mod role;
 #[cfg(test)]
 mod tests;
 pub mod transcript;

@@ -7,15 +7,12 @@ use super::outline::opening;
 use super::prose::{Prose, key};
 use super::symbols::Symbols;
 use super::{Analysis, Candidate, Topic};
+use crate::source::role::FileRole;
 use crate::source::{Part, TextKind};
 use crate::text::{count, is_common_word, path, slug};
 
 const MOST_TOPICS: usize = 12;
 const MOST_TAGS: usize = 6;
-/// Files and folders that are about the project's upkeep, not its subject.
-const ASIDES: &str = "license licence copying copyright notice authors changelog changes history \
-    news contributing code_of_conduct security releases release-notes .github tests test spec \
-    __tests__ testdata fixtures examples benches fuzz";
 const DATA: [&str; 10] =
     ["json", "yaml", "toml", "ini", "csv", "log", "xml", "diff", "css", "html"];
 
@@ -32,11 +29,6 @@ pub struct Extractor {
 }
 
 impl Extractor {
-    /// Whether a part is about the project's upkeep rather than its subject.
-    pub fn is_aside(part: &Part) -> bool {
-        !part.name.contains("://") && is_aside(&part.name.to_lowercase())
-    }
-
     pub fn feed(&mut self, part: &Part) {
         self.files += 1;
         for tag in &part.tags {
@@ -45,7 +37,7 @@ impl Extractor {
             }
         }
         let name = part.name.to_lowercase();
-        let aside = Self::is_aside(part);
+        let aside = FileRole::of(&part.name) >= FileRole::Example;
         let stem = path::name(&name).split('.').next().unwrap_or_default();
         let front = matches!(stem, "readme" | "index" | "lib" | "main" | "__init__");
         let rank = name.matches('/').count() * 2 + if front { 0 } else { 5 };
@@ -77,8 +69,9 @@ impl Extractor {
         let code_share = (code / 4 * wanted).div_ceil(size.max(1)).min(wanted * 3 / 4);
 
         // A folder is often named with its version.
-        let own_name =
-            key(title.trim_end_matches(|c: char| c.is_ascii_digit() || ".-".contains(c)));
+        let version =
+            title.match_indices('-').find(|(at, _)| title[at + 1..].starts_with(char::is_numeric));
+        let own_name = key(version.map_or(title, |(at, _)| &title[..at]));
         let mut chosen: Vec<(Candidate, String)> = Vec::new();
         let mut symbols = ranked(self.symbols.candidates());
         let mut phrases = ranked(self.prose.candidates());
@@ -133,15 +126,6 @@ impl Extractor {
         }
         analysis
     }
-}
-
-fn is_aside(name: &str) -> bool {
-    let listed = |part: &str| ASIDES.split(' ').any(|aside| aside == part);
-    let stem = path::name(name).split('.').next().unwrap_or_default();
-    path::parent(name).split('/').any(listed)
-        || (listed(stem) && stem != "spec")
-        || ["license-", "test_"].iter().any(|start| stem.starts_with(start))
-        || ["_test.", "_spec.", ".test.", ".spec."].iter().any(|mark| name.contains(mark))
 }
 
 /// The best first, without the long tail that scores far below it.

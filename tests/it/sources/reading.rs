@@ -114,3 +114,39 @@ fn no_secret_reaches_the_vault_the_cache_the_journal_or_the_model() {
     world.memory(&["ingest", "app/run.sh", "--keep-secrets"]).ok();
     assert!(raw_text(&world).contains("tulip-4471"));
 }
+
+#[test]
+fn a_scan_of_a_folder_starts_with_its_tree_and_ends_with_housekeeping() {
+    let in_order = [
+        "README.md",
+        "GUIDE.md",
+        "docs/security.md",
+        "Cargo.toml",
+        "src/main.rs",
+        "build.rs",
+        "src/history.rs",
+        "examples/a.rs",
+        "tests/a.rs",
+        "CHANGELOG.md",
+        "LICENSE-MIT",
+        ".github/ci.yml",
+    ];
+    let world = wiki(&[]);
+    in_order.iter().for_each(|name| put(world.cwd.join("app").join(name), "text\n"));
+    let text = world.memory(&["ingest", "--scan", "app"]).ok().out;
+    assert!(text.starts_with("--- TREE ---\n./: README.md, GUIDE.md, Cargo.toml,"), "{text}");
+    assert!(text.contains("\nsrc/: main.rs, history.rs\n"), "{text}");
+    let files: Vec<_> = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("--- FILE: ")?.strip_suffix(" ---"))
+        .collect();
+    assert_eq!(files, in_order);
+
+    (0..600).for_each(|number| put(world.cwd.join(format!("app/src/part{number}/a.rs")), "text\n"));
+    let text = world.memory(&["ingest", "--scan", "app", "--budget", "4200"]).ok().out;
+    assert!(
+        text.contains("\nsrc/: main.rs, history.rs, and 600 more\n")
+            && text.contains("FILE: README.md"),
+        "{text}"
+    );
+}
