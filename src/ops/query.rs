@@ -22,6 +22,9 @@ const CONTEXT_BOOST: f32 = 1.5;
 /// What the score of a conversation, or of our account of one, is multiplied by. It says a thing
 /// many times over and among much else, so a note that was written on the subject goes first.
 const CONVERSATION_FACTOR: f32 = 0.7;
+/// What a stub's score is multiplied by. Its name matches well, but it answers nothing, so it goes
+/// after the notes that have a text.
+const STUB_FACTOR: f32 = 0.001;
 /// How many more results are fetched, to take the place of accounts that repeat a conversation.
 const SPARE_RESULTS: usize = 3;
 
@@ -167,8 +170,7 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
         },
         boost: &|note| {
             let proof = if by_proof { strengths.proof(note) } else { 1.0 };
-            let form =
-                if note.is_conversation() || is_account(note) { CONVERSATION_FACTOR } else { 1.0 };
+            let form = form_factor(note);
             note.card.standing.factor()
                 * form
                 * strengths.factor(note)
@@ -222,6 +224,16 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
     used.truncate(report.results.len());
     usage::record(context, &used);
     Ok(report)
+}
+
+fn form_factor(note: &Entry) -> f32 {
+    if note.is_stub() {
+        STUB_FACTOR
+    } else if note.is_conversation() || is_account(note) {
+        CONVERSATION_FACTOR
+    } else {
+        1.0
+    }
 }
 
 /// Whether it is a session note in which we summed up the session.

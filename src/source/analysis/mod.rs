@@ -7,6 +7,7 @@ mod prose;
 mod symbols;
 #[cfg(test)]
 mod tests;
+mod vocabulary;
 
 pub use extractor::Extractor;
 use serde::Serialize;

@@ -6,6 +6,7 @@ use super::Candidate;
 use super::outline::{
     OPENING, ProseSection, is_sentence, lead, listed, sections, sentences_of, size,
 };
+use super::vocabulary::{is_before_noun, is_filler, is_generic};
 use crate::text::plural::singular;
 use crate::text::{fold_case, is_common_word, is_stop_word, is_word_char};
 
@@ -13,26 +14,8 @@ use crate::text::{fold_case, is_common_word, is_stop_word, is_word_char};
 const SAMPLE: usize = 1 << 20;
 const LONGEST_NAME: usize = 4;
 
-/// Words of headings that any document could have. A heading of nothing else is not a topic.
-const FURNITURE: &str = "introduction intro usage license licence licensing installation install \
-    installing getting started quick quickstart content conclusion abstract appendix chapter \
-    acknowledgement acknowledgment credit thank author contributing contribution contributor \
-    changelog faq background motivation feature requirement prerequisite documentation doc \
-    preface foreword disclaimer copyright bibliography tip warning caution important tutorial \
-    basic advanced further reading resource support supported minimum rust msrv policy sponsor \
-    assistant alternative description configuration option miscellaneous testing building \
-    guide manual figure panic safety crate flag development community reminder prologue \
-    approach challenge first step compatibility backward function return value index";
-/// Names that turn up in any technical text.
-const UBIQUITOUS: &str = "api url id ui os cli http https ascii github todo null true false";
-/// Words that neither start nor end a key phrase.
-const FILLER: &str = "may might must shall cannot like via using used use uses see following \
-    given many much several various well even still however usually often always never every \
-    another within without either whether rather instead since etc eg ie e g get gets make makes \
-    made need needs needed provide provides provided allow allows let lets one two new also \
-    please don't doesn't it's can't you'll i'll i'm we'll isn't available different called \
-    contain contains become becomes take takes way example able want per yes ok \
-    const int char unsigned void";
+/// A shorter source cannot be expected to use the words of its headings again.
+const SHORT_SOURCE: usize = 2000;
 
 #[derive(Default)]
 pub struct Prose {
@@ -49,6 +32,8 @@ struct Phrase<'a> {
     /// How often it stood in the middle of a sentence with a capital, and without one.
     capitalised: u32,
     lower: u32,
+    /// How often it followed a word such as "the", and so named a thing.
+    as_noun: u32,
 }
 
 impl Prose {
@@ -109,16 +94,18 @@ impl Prose {
         }
         for (at, section) in self.sections.iter().enumerate() {
             let Some(name) = topic_name(&section.heading) else { continue };
+            let phrase = phrases.get(&key(name));
+            if !self.is_subject(name, phrase, repeats[&*section.heading]) {
+                continue;
+            }
             let below = self.sections[at + 1..].iter().take(200);
             let end = at + 1 + below.take_while(|next| next.level > section.level).count();
             let Some(body) = lead(&self.sections[at..end.min(at + 2)]) else { continue };
-            let phrase = phrases.get(&key(name));
             let mentions = f64::from(phrase.map_or(0, |phrase| phrase.count));
             let described = if body.len() < 80 { 0.8 } else { 1.0 };
             let length = (size(&self.sections[at..end]) as f64 / 200.0).ln_1p();
             let single = if name.contains(' ') { 1.0 } else { 0.8 };
-            let score = (2.0 + length + mentions.ln_1p()) * single * described
-                / f64::from(repeats[&*section.heading]).sqrt();
+            let score = (2.0 + length + mentions.ln_1p()) * single * described;
             let is_entity = phrase.is_some_and(Phrase::is_name);
             // A heading that starts in lower case names a file or a command.
             let after_article = section.heading.contains(&format!("The {name}"));
@@ -131,9 +118,9 @@ impl Prose {
             let is_entity = phrase.is_name();
             let enough = phrase.count + u32::from(is_entity) >= often && (several || is_entity);
             if !enough
-                || listed(UBIQUITOUS, key)
+                || !(is_entity || phrase.as_noun >= 2)
                 || key.len() < 3
-                || is_furniture(key)
+                || is_generic(key)
                 || key.split(' ').all(is_common_word)
             {
                 continue;
@@ -146,9 +133,21 @@ impl Prose {
         candidates
     }
 
+    /// Whether a heading names a subject, and is not a template's or a passing one. The text must
+    /// speak of it more often than the heading recurs.
+    fn is_subject(&self, name: &str, phrase: Option<&Phrase>, repeats: u32) -> bool {
+        let uses = phrase.map_or(0, |phrase| phrase.capitalised + phrase.lower);
+        let needed = match repeats {
+            2.. => 2 * repeats,
+            _ if self.bytes < SHORT_SOURCE => 0,
+            _ if name.contains(' ') || phrase.is_some_and(Phrase::is_name) => 1,
+            _ => 4,
+        };
+        uses >= needed
+    }
+
     /// Every run of up to three words that no punctuation or stop word interrupts.
     fn phrases(&self) -> HashMap<String, Phrase<'_>> {
-        let filler: foldhash::HashSet<&str> = FILLER.split_whitespace().collect();
         let mut phrases: HashMap<String, Phrase> = HashMap::default();
         // What is very long or full of figures is a flattened table.
         let running = |text: &&str| {
@@ -166,7 +165,7 @@ impl Prose {
                     && (2..30).contains(&word.len())
                     && word.chars().all(|c| is_word_char(c) || c == '-')
                     && !is_stop_word(&lower)
-                    && !filler.contains(&*lower);
+                    && !is_filler(&lower);
                 if !usable || !piece.starts_with(word) {
                     run.clear();
                 }
@@ -181,7 +180,7 @@ impl Prose {
                     key = if key.is_empty() { first.clone() } else { format!("{first} {key}") };
                     if phrases.len() < 150_000 || phrases.contains_key(&key) {
                         let spelling = &sentence[*from..start + word.len()];
-                        phrases.entry(key.clone()).or_default().add(spelling, *from > 1);
+                        phrases.entry(key.clone()).or_default().add(spelling, &sentence[..*from]);
                     }
                 }
                 if !piece.ends_with(word) {
@@ -221,7 +220,12 @@ impl Prose {
 }
 
 impl<'a> Phrase<'a> {
-    fn add(&mut self, spelling: &'a str, mid_sentence: bool) {
+    /// `before` is its sentence up to it.
+    fn add(&mut self, spelling: &'a str, before: &str) {
+        let previous = before.split_whitespace().next_back().unwrap_or_default();
+        // After a colon or a dash, a sentence may start anew.
+        let mid_sentence = before.len() > 1 && !previous.ends_with([':', '-', '–', '—', '`']);
+        self.as_noun += u32::from(is_before_noun(&fold_case(previous)));
         if self.count == 0 || (mid_sentence && self.capitalised + self.lower == 0) {
             self.spelling = spelling;
         }
@@ -248,13 +252,6 @@ fn capitalised(name: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-fn is_furniture(key: &str) -> bool {
-    let generic = |word: &str| listed(FURNITURE, word);
-    let mut words = key.split(' ');
-    words.clone().all(|word| generic(word) || is_common_word(word))
-        && (!key.contains(' ') || words.any(generic) || key.split(' ').any(is_stop_word))
-}
-
 /// A heading without its numbering, if what is left could name a page.
 fn topic_name(heading: &str) -> Option<&str> {
     let mut name = heading.trim_matches(|c: char| !is_word_char(c) && !"+#)".contains(c));
@@ -275,11 +272,8 @@ fn topic_name(heading: &str) -> Option<&str> {
         && name.split(' ').count() <= LONGEST_NAME
         && name.starts_with(char::is_alphabetic)
         && !name.contains([':', ',', '/', '(', '=', '"', '|'])
+        && !name.split(' ').any(|word| word.contains('.') && word.contains(char::is_numeric))
         && !heading.ends_with('?');
-    (fits
-        && first != "usage"
-        && !is_stop_word(first)
-        && !listed(FILLER, first)
-        && !is_furniture(&key))
-    .then_some(name)
+    (fits && first != "usage" && !is_stop_word(first) && !is_filler(first) && !is_generic(&key))
+        .then_some(name)
 }

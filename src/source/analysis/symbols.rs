@@ -5,14 +5,12 @@ use foldhash::HashMap;
 
 use super::Candidate;
 use super::outline::opening;
-use crate::text::{is_common_word, one_line, shorten};
+use super::vocabulary::is_generic_symbol;
+use crate::text::{one_line, shorten};
 
 const FILE_LIMIT: usize = 128 << 10;
 const NAME_LIMIT: usize = 50_000;
 const DEFINITION_LIMIT: usize = 20_000;
-/// Names that every program has.
-const GENERIC: &str = "Error Result Option Options Builder Iter IntoIter Iterator Inner Self Base \
-    Config Context Default Debug String Vec Box Item Kind Type Meta Props State Test Utils Foo Main";
 
 struct Definition {
     doc: Option<String>,
@@ -115,21 +113,18 @@ impl Symbols {
     }
 
     pub(super) fn candidates(&self) -> Vec<Candidate> {
-        let distinct = |name: &&String| GENERIC.split(' ').all(|generic| generic != *name);
         let candidate = |(name, definition): (&String, &Definition)| {
             let uses = self.uses.get(&**name).map_or([1, 1, 0], |u| [u.files, u.total, u.front]);
             let [files, total, front] = uses.map(f64::from);
             let reach = 1.0 + 2.0 * files.ln() + total.ln() + 2.0 * front.ln_1p();
             let described = if definition.doc.is_some() { 1.0 } else { 0.6 };
-            let plain = if is_common_word(&name.to_lowercase()) { 0.8 } else { 1.0 };
-            let score =
-                reach * definition.weight * described * plain / f64::from(definition.times).sqrt();
+            let score = reach * definition.weight * described / f64::from(definition.times).sqrt();
             let declared = format!("Declared as `{}`.", definition.signature);
             let body = definition.doc.iter().fold(declared, |end, doc| format!("{doc}\n\n{end}"));
             Candidate { name: name.clone(), is_entity: true, score, body: Some(body) }
         };
         let worthy = |(name, definition): &(&String, &Definition)| {
-            distinct(name) && (definition.doc.is_some() || is_type_name(name))
+            !is_generic_symbol(name) && (definition.doc.is_some() || is_type_name(name))
         };
         self.definitions.iter().filter(worthy).map(candidate).collect()
     }

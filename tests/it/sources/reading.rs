@@ -150,3 +150,44 @@ fn a_scan_of_a_folder_starts_with_its_tree_and_ends_with_housekeeping() {
         "{text}"
     );
 }
+
+#[test]
+fn no_stub_is_made_for_a_template_a_month_or_a_common_word() {
+    let world = wiki(&[(
+        "adr/lib.rs",
+        "/// A value.\npub struct Value;\n/// One line of a bill.\npub struct LedgerEntry;\n",
+    )]);
+    for (number, subject) in
+        ["Billing queue", "Refund window", "Audit trail", "Tax engine"].iter().enumerate()
+    {
+        let lower = subject.to_lowercase();
+        let record = format!(
+            "# {subject}\n\nThe {lower} was agreed in March by Ana. We will review the {lower} in March again.\n\n\
+            ## Who gets paged\n\nThe rota changes for the {lower}.\n\n## Rollout window\n\nIt goes out in week {number}.\n\n\
+            ## Decision Outcome\n\nChosen option: a {lower}, because it is simple. The chosen option for the {lower} is cheap.\n"
+        );
+        put(world.cwd.join(format!("adr/{number}.md")), record);
+    }
+    let report = world.json(&["ingest", "adr"]);
+    let stubs =
+        [column(&report["concepts"], "title"), column(&report["entities"], "title")].concat();
+    let subjects =
+        ["Billing queue", "Refund window", "Audit trail", "Tax engine", "LedgerEntry", "Ana"];
+    assert!(
+        stubs.len() >= 3 && stubs.iter().all(|stub| subjects.contains(&stub.as_str())),
+        "{stubs:?}"
+    );
+}
+
+#[test]
+fn a_stub_comes_after_any_page_that_matches() {
+    let world = wiki(&[]);
+    world.memory(&["ingest", "Shop", "How orders are made.", "Cart,Checkout"]).ok();
+    let body = format!("{} It empties the basket, or cart.", "Payment comes first. ".repeat(40));
+    world
+        .pipe(&["memory", "compile", "Checkout", "--body", "-", "--confidence", "medium"], &body)
+        .ok();
+    let titles = column(&world.json(&["query", "cart"])["results"], "title");
+    assert!(titles.contains(&"Checkout".to_owned()), "{titles:?}");
+    assert_eq!(titles.last().unwrap(), "Cart");
+}
