@@ -114,13 +114,14 @@ def notes_table(args: argparse.Namespace, count: int, top: Path) -> None:
     if args.model:
         repeat_bodies(folder)
         machine.env["AGENT_NOTES_MODEL"] = str(args.model.resolve())
-        semantic = [args.binary, "memory", "query", word, "--semantic"]
-        machine.run(semantic)
-        print(machine.compare(Job("warm `query --semantic`", semantic), scan, 7), flush=True)
+        machine.run([args.binary, "memory", "index", "--embed"])
+        machine.run([args.binary, "config", "set", "search.semantic", "true"])
+        job = Job("warm `query`, with meaning", [args.binary, "memory", "query", word])
+        print(machine.compare(job, scan, args.runs), flush=True)
 
 
 def repeat_bodies(folder: Path) -> None:
-    """Give all notes one of 40 bodies: as many vectors to search, without hours of embedding."""
+    """Give all notes one of 40 bodies. Each still has its own vectors, but few are computed."""
     notes = sorted(folder.glob("*/2*.md"))
     bodies = [note.read_text(encoding="utf-8").split("\n---\n", 1)[1] for note in notes[:40]]
     for number, note in enumerate(notes):
@@ -147,7 +148,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=21)
     parser.add_argument("--only", default="", metavar="REGEX", help="the jobs to run")
     parser.add_argument("--generator", type=Path, help="a script that writes the notes instead")
-    parser.add_argument("--model", type=Path, help="an embedding model's folder, for --semantic")
+    parser.add_argument("--model", type=Path, help="an embedding model's folder, to time meaning")
     parser.add_argument("--ingest", type=Path, metavar="DIR", help="a source tree to ingest")
     args = parser.parse_args()
     args.binary = args.binary.resolve()

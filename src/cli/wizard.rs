@@ -63,13 +63,17 @@ pub fn run(app: &App, mut request: Request, asks_storage: bool) -> Result<Reques
                 Confirm::with_theme(&theme).with_prompt(question).default(true).interact_opt()
             })?;
         }
-        let question = "Also search by meaning? The first search fetches a model of 90 MB";
-        request.semantic = prompt(|| {
-            Confirm::with_theme(&theme)
-                .with_prompt(question)
-                .default(request.semantic)
-                .interact_opt()
-        })?;
+        if !request.fetches_model {
+            let question = "Also search by meaning? Recommended; it fetches a model of 90 MB now";
+            let preselected = request.semantic || !install::current(&app.env, &app.flags)?.1;
+            request.semantic = prompt(|| {
+                Confirm::with_theme(&theme)
+                    .with_prompt(question)
+                    .default(preselected)
+                    .interact_opt()
+            })?;
+            request.fetches_model = request.semantic;
+        }
     } else {
         remark(format!(
             "Memory is kept in {} mode, in {}. `install --reconfigure` changes that.\n",

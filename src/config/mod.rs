@@ -16,7 +16,9 @@ pub use agent_files::is_agent_file;
 pub use layout::{Catalog, Filing, GLOBAL, Layout, Mode};
 pub use project::{RECORD, Reason, is_project_folder};
 pub use scope::{Flags, Scope, Storage};
-pub use settings::{ConfigFile, IngestSettings, Personal, Settings, Severity, keys};
+pub use settings::{
+    ConfigFile, DEFAULT_MODEL, DEFAULT_SHARE, IngestSettings, Personal, Settings, Severity, keys,
+};
 
 pub use self::hook_settings::{HookTask, Hooks};
 pub use self::upkeep_settings::Upkeep;

@@ -37,6 +37,9 @@ impl Context {
     /// The name of the folder of the person in scope. The one at the keyboard has the empty id on
     /// every machine. The hash is SHA-256, so that nobody can choose an id that opens another's folder.
     pub fn person(&self) -> String {
+        if let Some(folder) = &self.flags.person {
+            return folder.clone();
+        }
         let id = self.flags.user.as_deref().unwrap_or_default();
         let hash = ring::digest::digest(&ring::digest::SHA256, id.as_bytes());
         hash.as_ref()[..NAME_BYTES].iter().map(|byte| format!("{byte:02x}")).collect()

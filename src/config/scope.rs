@@ -22,6 +22,8 @@ pub struct Flags {
     pub session: Option<String>,
     /// Whose memories are in scope. `None` is the person at the keyboard.
     pub user: Option<String>,
+    /// Set instead of `user` by a process that is told only the name of their folder.
+    pub person: Option<String>,
     pub no_cache: bool,
     pub dry_run: bool,
     /// Set by hooks: their writes wait only briefly for the lock, and `undo` passes over them.
@@ -246,6 +248,12 @@ impl Scope {
     /// Whether this is a folder given by `--dir`, for which we keep no catalog.
     pub fn is_plain(&self) -> bool {
         self.project.reason == Reason::Dir
+    }
+
+    /// Every project of the vault as one scope. A folder given by `--dir` stays as it is.
+    pub fn with_all_projects(&self) -> Self {
+        let root = VaultPath::within(&self.top, &self.root).filter(|_| !self.is_plain());
+        root.map_or_else(|| self.clone(), |root| self.widened(&root))
     }
 
     /// The whole of `folder`, a vault path, as a scope of its own.

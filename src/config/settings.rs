@@ -30,8 +30,14 @@ const KEYS: &[(&str, &str)] = &[
     ("ingest.timeout", "seconds that parsing one document may take"),
     ("ingest.memory", "MiB of memory that parsing one document may take"),
     ("search.semantic", "search by meaning as well as by words"),
-    ("search.semantic_weight", "the share of meaning in a score, from 0 to 1"),
-    ("search.model", "the embedding model: a Hugging Face name, or a folder"),
+    (
+        "search.semantic_weight",
+        "the share of meaning in every score, from 0 to 1; unset, it is less among long notes",
+    ),
+    (
+        "search.model",
+        "the embedding model: a Hugging Face name, a folder, or http://localhost:PORT/v1#MODEL",
+    ),
     (
         "sync.share",
         "what `sync` shares besides notes: sessions, conversations, checkpoints, threads, people, preferences, captures, global",
@@ -107,17 +113,23 @@ impl Default for IngestSettings {
 #[serde(default)]
 pub struct SearchSettings {
     pub semantic: bool,
-    pub semantic_weight: f64,
+    #[serde(serialize_with = "weight_or_default")]
+    pub semantic_weight: Option<f64>,
     pub model: String,
+}
+
+pub const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
+/// The share of meaning in the score of a short note, unless `search.semantic_weight` is set.
+pub const DEFAULT_SHARE: f64 = 0.7;
+
+/// Programs that read the setting get a number, whether it is set or not.
+fn weight_or_default<S: serde::Serializer>(weight: &Option<f64>, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_f64(weight.unwrap_or(DEFAULT_SHARE))
 }
 
 impl Default for SearchSettings {
     fn default() -> Self {
-        Self {
-            semantic: false,
-            semantic_weight: 0.3,
-            model: "sentence-transformers/all-MiniLM-L6-v2".into(),
-        }
+        Self { semantic: false, semantic_weight: None, model: DEFAULT_MODEL.into() }
     }
 }
 
@@ -173,7 +185,7 @@ impl Settings {
             ),
             None => error.message().trim().to_owned(),
         })?;
-        if !(0.0..=1.0).contains(&settings.search.semantic_weight) {
+        if settings.search.semantic_weight.is_some_and(|weight| !(0.0..=1.0).contains(&weight)) {
             return Err("search.semantic_weight must be from 0 to 1".into());
         }
         if !(0.0..=1.0).contains(&settings.upkeep.consolidate_threshold) {

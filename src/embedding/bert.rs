@@ -1,15 +1,19 @@
-//! BERT's forward pass over one text. States have a row per feature and a column per token.
-//! Columns past the last token are padding, which no token attends to.
+//! BERT's forward pass over one text. The products with weights are taken in 8 bits, and
+//! attention, which is a small share of the work, in 32.
 
+use std::time::SystemTime;
+
+use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_tensor::NdTensorView;
+use rten_vecmath::{Gelu, Softmax};
 use serde::Deserialize;
 
-use super::matrix::{Matrix, View, add_product};
+use super::linear::{Linear, Norm, Rounded, columns, product};
+use super::model_file::{JsonFile, damaged, unsupported};
+use super::quantised::{Matrix, Quantised, Shape};
 use super::weights::{Table, Weights};
-use super::{JsonFile, damaged, unsupported};
 use crate::error::Result;
-
-/// Columns come in whole vector registers, which is the matrix product's fast path.
-const COLUMN_STEP: usize = 8;
+use crate::store::cache::Cache;
 
 #[derive(Deserialize)]
 pub struct Config {
@@ -24,7 +28,7 @@ pub struct Config {
 }
 
 impl Config {
-    pub(super) fn parse(file: &JsonFile) -> Result<Self> {
+    pub fn parse(file: &JsonFile) -> Result<Self> {
         let fields: serde_json::Value = file.parse()?;
         for (key, wanted) in [
             ("model_type", "bert"),
@@ -48,159 +52,152 @@ impl Config {
 
 pub struct Bert {
     pub config: Config,
+    /// A hash of the weights' file.
+    pub digest: u64,
     weights: Weights,
     /// Half of the file, of which a text needs only a few rows.
     words: Table,
-    positions: Vec<f32>,
-    segments: Vec<f32>,
+    positions: Table,
+    segments: Table,
     norm: Norm,
     layers: Vec<Layer>,
 }
 
 impl Bert {
-    pub fn load(config: Config, mut weights: Weights) -> Result<Self> {
-        let width = config.hidden_size;
-        let name = |kind: &str| format!("embeddings.{kind}_embeddings.weight");
-        let words = weights.table(&name("word"), config.vocab_size, width)?;
-        let positions =
-            weights.tensor(&name("position"), &[config.max_position_embeddings, width])?;
-        let segments = weights.tensor(&name("token_type"), &[config.type_vocab_size, width])?;
-        let norm = Norm::load(&mut weights, "embeddings", &config)?;
+    pub fn load(config: Config, weights: Weights, cache: &Cache, now: SystemTime) -> Result<Self> {
+        let table = |kind: &str, rows: usize| {
+            weights.table(&format!("embeddings.{kind}_embeddings.weight"), rows, config.hidden_size)
+        };
+        let words = table("word", config.vocab_size)?;
+        let positions = table("position", config.max_position_embeddings)?;
+        let segments = table("token_type", config.type_vocab_size)?;
+        let norm = load_norm(&weights, "embeddings", &config)?;
+        let mut shapes = Vec::new();
+        for shape in (0..config.num_hidden_layers).flat_map(|index| Layer::shapes(index, &config)) {
+            weights.table(&shape.name, shape.outputs, shape.inputs)?;
+            shapes.push(shape);
+        }
+        let Quantised { matrices, digest } = Quantised::of(&weights, &shapes, cache, now)?;
+        let mut matrices = shapes.iter().zip(matrices);
         let layers = (0..config.num_hidden_layers)
-            .map(|index| Layer::load(&mut weights, index, &config))
+            .map(|index| Layer::load(&weights, index, &config, &mut matrices))
             .collect::<Result<_>>()?;
-        Ok(Self { config, weights, words, positions, segments, norm, layers })
-    }
-
-    pub fn digest(&self) -> u64 {
-        self.weights.digest()
+        Ok(Self { config, digest, weights, words, positions, segments, norm, layers })
     }
 
     /// The last layer's states. `tokens` is not empty and fits the vocabulary and the positions.
-    pub fn run(&self, tokens: &[u32]) -> Result<Matrix> {
-        let width = self.config.hidden_size;
-        let mut states = Matrix::zeros(width, tokens.len().next_multiple_of(COLUMN_STEP));
-        for (column, (&token, position)) in
-            tokens.iter().zip(self.positions.chunks_exact(width)).enumerate()
-        {
-            let word = self.weights.row(&self.words, token as usize)?;
-            for (feature, row) in states.rows_mut().enumerate() {
-                row[column] = word[feature] + self.segments[feature] + position[feature];
-            }
+    pub fn run(&self, tokens: &[u32]) -> Result<Vec<f32>> {
+        let segment = self.weights.rows(&self.segments, 0, 1)?;
+        let mut states = Vec::with_capacity(tokens.len() * segment.len());
+        for &token in tokens {
+            let word = self.weights.rows(&self.words, token as usize, 1)?;
+            states.extend(word.iter().zip(&segment).map(|(word, segment)| word + segment));
         }
-        self.norm.apply(&mut states);
+        self.norm.add_and_apply(&mut states, &self.weights.rows(&self.positions, 0, tokens.len())?);
         for layer in &self.layers {
-            layer.apply(&mut states, tokens.len());
+            layer.apply(&mut states, &self.config);
         }
         Ok(states)
     }
 }
 
 struct Layer {
-    head_size: usize,
     query: Linear,
     key: Linear,
     value: Linear,
     merge: Linear,
-    attention_norm: Norm,
     widen: Linear,
     narrow: Linear,
+    attention_norm: Norm,
     output_norm: Norm,
 }
 
 impl Layer {
-    fn load(weights: &mut Weights, index: usize, config: &Config) -> Result<Self> {
+    /// Its matrices, in the order of its fields.
+    fn shapes(index: usize, config: &Config) -> [Shape; 6] {
         let (width, inner) = (config.hidden_size, config.intermediate_size);
-        let name = |part: &str| format!("encoder.layer.{index}.{part}");
-        Ok(Self {
-            head_size: width / config.num_attention_heads,
-            query: Linear::load(weights, &name("attention.self.query"), width, width)?,
-            key: Linear::load(weights, &name("attention.self.key"), width, width)?,
-            value: Linear::load(weights, &name("attention.self.value"), width, width)?,
-            merge: Linear::load(weights, &name("attention.output.dense"), width, width)?,
-            attention_norm: Norm::load(weights, &name("attention.output"), config)?,
-            widen: Linear::load(weights, &name("intermediate.dense"), width, inner)?,
-            narrow: Linear::load(weights, &name("output.dense"), inner, width)?,
-            output_norm: Norm::load(weights, &name("output"), config)?,
+        [
+            ("attention.self.query", width, width),
+            ("attention.self.key", width, width),
+            ("attention.self.value", width, width),
+            ("attention.output.dense", width, width),
+            ("intermediate.dense", width, inner),
+            ("output.dense", inner, width),
+        ]
+        .map(|(part, inputs, outputs)| Shape {
+            name: format!("encoder.layer.{index}.{part}.weight"),
+            inputs,
+            outputs,
         })
     }
 
-    fn apply(&self, states: &mut Matrix, tokens: usize) {
-        let attended = self.attend(states, tokens);
-        self.merge.add_to(states, &attended);
-        self.attention_norm.apply(states);
-        let mut inner = self.widen.apply(states);
-        inner.gelu();
-        self.narrow.add_to(states, &inner);
-        self.output_norm.apply(states);
+    fn load<'a>(
+        weights: &Weights,
+        index: usize,
+        config: &Config,
+        matrices: &mut impl Iterator<Item = (&'a Shape, Matrix)>,
+    ) -> Result<Self> {
+        let mut linear = || -> Result<Linear> {
+            let (shape, matrix) = matrices.next().expect("each layer has its six matrices");
+            let bias = weights.tensor(&shape.name.replace(".weight", ".bias"), &[shape.outputs])?;
+            Ok(Linear::new(matrix, bias))
+        };
+        let norm =
+            |part: &str| load_norm(weights, &format!("encoder.layer.{index}.{part}"), config);
+        Ok(Self {
+            query: linear()?,
+            key: linear()?,
+            value: linear()?,
+            merge: linear()?,
+            widen: linear()?,
+            narrow: linear()?,
+            attention_norm: norm("attention.output")?,
+            output_norm: norm("output")?,
+        })
     }
 
-    fn attend(&self, states: &Matrix, tokens: usize) -> Matrix {
-        let (columns, size) = (states.columns, self.head_size);
-        let [queries, keys, values] =
-            [&self.query, &self.key, &self.value].map(|linear| linear.apply(states));
-        let mut attended = Matrix::zeros(queries.rows().len(), columns);
-        // A row per token that is attended to, so the padding is left out and needs no mask.
-        let mut scores = Matrix::zeros(tokens, columns);
-        for (head, output) in attended.values.chunks_exact_mut(size * columns).enumerate() {
+    fn apply(&self, states: &mut [f32], config: &Config) {
+        let width = config.hidden_size;
+        let attended = self.attend(states, config);
+        let merged = self.merge.apply(&Rounded::of(&attended, width));
+        self.attention_norm.add_and_apply(states, &merged);
+        let mut inner = self.widen.apply(&Rounded::of(states, width));
+        Gelu {}.map_mut(&mut inner);
+        let narrowed = self.narrow.apply(&Rounded::of(&inner, config.intermediate_size));
+        self.output_norm.add_and_apply(states, &narrowed);
+    }
+
+    fn attend(&self, states: &[f32], config: &Config) -> Vec<f32> {
+        let width = config.hidden_size;
+        let (tokens, size) = (states.len() / width, width / config.num_attention_heads);
+        let input = Rounded::of(states, width);
+        let all = [&self.query, &self.key, &self.value].map(|linear| linear.apply(&input));
+        let mut attended = vec![0.0; states.len()];
+        let mut scores_room = Box::new_uninit_slice(tokens * tokens);
+        let mut head_room = Box::new_uninit_slice(tokens * size);
+        for first in (0..width).step_by(size) {
             let [queries, keys, values] =
-                [&queries, &keys, &values].map(|all| all.view().take_rows(head * size, size));
-            scores.values.fill(0.0);
-            add_product(&mut scores.values, keys.take_columns(tokens).transposed(), queries);
-            scores.softmax_columns((size as f32).sqrt().recip());
-            add_product(output, values.take_columns(tokens), scores.view());
+                all.each_ref().map(|all| columns(all, width, first, size));
+            let scale = (size as f32).sqrt().recip();
+            let scores = product(&mut scores_room, scale, queries, keys.transposed());
+            for row in scores.chunks_exact_mut(tokens) {
+                Softmax::new_mut(row).dispatch();
+            }
+            let scores = NdTensorView::from_data([tokens, tokens], &*scores);
+            let head = product(&mut head_room, 1.0, scores, values);
+            for (whole, part) in attended.chunks_exact_mut(width).zip(head.chunks_exact(size)) {
+                whole[first..first + size].copy_from_slice(part);
+            }
         }
         attended
     }
 }
 
-struct Linear {
-    weight: Vec<f32>,
-    bias: Vec<f32>,
-}
-
-impl Linear {
-    fn load(weights: &mut Weights, name: &str, inputs: usize, outputs: usize) -> Result<Self> {
-        Ok(Self {
-            weight: weights.tensor(&format!("{name}.weight"), &[outputs, inputs])?,
-            bias: weights.tensor(&format!("{name}.bias"), &[outputs])?,
-        })
-    }
-
-    fn apply(&self, input: &Matrix) -> Matrix {
-        let mut output = Matrix::zeros(self.bias.len(), input.columns);
-        self.add_to(&mut output, input);
-        output
-    }
-
-    fn add_to(&self, output: &mut Matrix, input: &Matrix) {
-        for (row, bias) in output.rows_mut().zip(&self.bias) {
-            row.iter_mut().for_each(|value| *value += bias);
-        }
-        add_product(&mut output.values, View::new(&self.weight, input.rows().len()), input.view());
-    }
-}
-
-struct Norm {
-    weight: Vec<f32>,
-    bias: Vec<f32>,
-    epsilon: f32,
-}
-
-impl Norm {
-    fn load(weights: &mut Weights, name: &str, config: &Config) -> Result<Self> {
-        let shape = [config.hidden_size];
-        Ok(Self {
-            weight: weights.tensor(&format!("{name}.LayerNorm.weight"), &shape)?,
-            bias: weights.tensor(&format!("{name}.LayerNorm.bias"), &shape)?,
-            epsilon: config.layer_norm_eps,
-        })
-    }
-
-    fn apply(&self, states: &mut Matrix) {
-        states.standardize_columns(self.epsilon);
-        for ((row, weight), bias) in states.rows_mut().zip(&self.weight).zip(&self.bias) {
-            row.iter_mut().for_each(|value| *value = *value * weight + bias);
-        }
-    }
+fn load_norm(weights: &Weights, name: &str, config: &Config) -> Result<Norm> {
+    let shape = [config.hidden_size];
+    Ok(Norm {
+        weight: weights.tensor(&format!("{name}.LayerNorm.weight"), &shape)?,
+        bias: weights.tensor(&format!("{name}.LayerNorm.bias"), &shape)?,
+        epsilon: config.layer_norm_eps,
+    })
 }

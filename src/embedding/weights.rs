@@ -2,32 +2,30 @@
 //! The file is read and not mapped, so that one cut short while in use is an error and no crash.
 
 use std::fs::File;
-use std::hash::{BuildHasher, Hasher};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use foldhash::quality::FixedState;
 use safetensors::Dtype;
 use safetensors::tensor::Metadata;
 
-use super::{cut_off, damaged, unreadable, unsupported};
+use super::model_file::{cut_off, damaged, unreadable, unsupported};
 use crate::error::Result;
+use crate::platform::Stamp;
+use crate::store::file;
 
 /// The format's own limit. Text, such as an error page saved as the model, reads as far more.
 const MAX_HEADER_BYTES: u64 = 100_000_000;
-/// How many rows of a table that stays on disk count towards the digest.
-const SAMPLED_ROWS: usize = 64;
 
 pub struct Weights {
+    pub stamp: Stamp,
     path: PathBuf,
     file: Mutex<File>,
     header: Metadata,
     data_start: u64,
-    digest: u64,
 }
 
-/// A matrix that stays in the file, to be read a row at a time.
+/// A matrix that stays in the file, to be read a few rows at a time.
 pub struct Table {
     start: u64,
     width: usize,
@@ -37,7 +35,7 @@ impl Weights {
     pub fn open(path: PathBuf) -> Result<Self> {
         let failed = |cause: io::Error| unreadable(&path, &cause);
         let mut file = File::open(&path).map_err(failed)?;
-        let file_bytes = file.metadata().map_err(failed)?.len();
+        let stamp = Stamp::of(&file.metadata().map_err(failed)?);
         let mut length = [0; 8];
         file.read_exact(&mut length).map_err(failed)?;
         let header_bytes = u64::from_le_bytes(length);
@@ -50,34 +48,29 @@ impl Weights {
         let header: Metadata =
             serde_json::from_slice(&header).map_err(|cause| damaged(&path, cause))?;
         let data_start = length.len() as u64 + header_bytes;
-        if file_bytes.saturating_sub(data_start) < header.data_len() as u64 {
+        if stamp.size.saturating_sub(data_start) < header.data_len() as u64 {
             return Err(cut_off(&path));
         }
-        Ok(Self { path, file: Mutex::new(file), header, data_start, digest: 0 })
+        Ok(Self { stamp, path, file: Mutex::new(file), header, data_start })
     }
 
-    /// A hash of every tensor taken so far, and of some rows of every table.
-    pub fn digest(&self) -> u64 {
-        self.digest
+    /// A hash of the whole file, which is read for it.
+    pub fn digest(&self) -> Result<u64> {
+        file::hash(&self.path)?
+            .ok_or_else(|| unreadable(&self.path, &io::ErrorKind::NotFound.into()))
     }
 
-    pub fn tensor(&mut self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
-        let values = self.read(self.locate(name, shape)?, shape.iter().product())?;
-        self.absorb(&values);
-        Ok(values)
+    pub fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
+        self.read(self.locate(name, shape)?, shape.iter().product())
     }
 
-    pub fn table(&mut self, name: &str, rows: usize, width: usize) -> Result<Table> {
-        let table = Table { start: self.locate(name, &[rows, width])?, width };
-        for index in (0..rows).step_by(rows.div_ceil(SAMPLED_ROWS).max(1)) {
-            let row = self.row(&table, index)?;
-            self.absorb(&row);
-        }
-        Ok(table)
+    pub fn table(&self, name: &str, rows: usize, width: usize) -> Result<Table> {
+        Ok(Table { start: self.locate(name, &[rows, width])?, width })
     }
 
-    pub fn row(&self, table: &Table, index: usize) -> Result<Vec<f32>> {
-        self.read(table.start + (index * table.width * size_of::<f32>()) as u64, table.width)
+    pub fn rows(&self, table: &Table, first: usize, count: usize) -> Result<Vec<f32>> {
+        let offset = first * table.width * size_of::<f32>();
+        self.read(table.start + offset as u64, count * table.width)
     }
 
     fn locate(&self, name: &str, shape: &[usize]) -> Result<u64> {
@@ -105,11 +98,5 @@ impl Weights {
             values.iter_mut().for_each(|value| *value = f32::from_le_bytes(value.to_ne_bytes()));
         }
         Ok(values)
-    }
-
-    fn absorb(&mut self, values: &[f32]) {
-        let mut hasher = FixedState::with_seed(self.digest).build_hasher();
-        hasher.write(bytemuck::cast_slice(values));
-        self.digest = hasher.finish();
     }
 }

@@ -1,12 +1,14 @@
 //! BERT's tokenizer: clean the text, split it into words, and cover each word with known pieces.
 //! It stops reading at the token limit, and `[SEP]` in a text is only text.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use super::{JsonFile, damaged, unsupported};
+use super::model_file::{JsonFile, damaged, unsupported};
 use crate::error::Result;
 
 /// The stages that a `tokenizer.json` names. Their settings have other shapes for other kinds.
@@ -20,6 +22,25 @@ struct Stages {
 #[derive(Deserialize)]
 struct Stage {
     r#type: Option<String>,
+}
+
+impl Stages {
+    fn check(self, file: &JsonFile) -> Result<()> {
+        // Older files leave the model's type to be told from its fields.
+        let model = self.model.map(|stage| stage.r#type.unwrap_or_else(|| "WordPiece".into()));
+        for (found, wanted) in [
+            (model, "WordPiece"),
+            (self.normalizer.and_then(|stage| stage.r#type), "BertNormalizer"),
+            (self.pre_tokenizer.and_then(|stage| stage.r#type), "BertPreTokenizer"),
+        ] {
+            let found = found.as_deref().unwrap_or("nothing");
+            if found != wanted {
+                let why = format!("its tokenizer has {found} in place of {wanted}");
+                return Err(unsupported(&file.path, why));
+            }
+        }
+        Ok(())
+    }
 }
 
 #[derive(Deserialize)]
@@ -39,10 +60,28 @@ struct Normalizer {
 
 #[derive(Deserialize)]
 struct Pieces {
-    vocab: HashMap<String, u32>,
+    vocab: HashMap<Piece, u32>,
     unk_token: String,
     continuing_subword_prefix: String,
     max_input_chars_per_word: usize,
+}
+
+/// A piece of a word, by its hash. Each search reads the whole vocabulary, and this needs no copy.
+#[derive(PartialEq, Eq, Hash)]
+struct Piece(u64);
+
+impl Piece {
+    fn of(text: &str) -> Self {
+        Self(crate::store::hash(text.as_bytes()))
+    }
+}
+
+impl<'de> Deserialize<'de> for Piece {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+        Ok(Self::of(&Text::deserialize(from)?.0))
+    }
 }
 
 pub struct WordPiece {
@@ -55,27 +94,14 @@ pub struct WordPiece {
 
 impl WordPiece {
     /// Every token of the result is below `vocab_size`.
-    pub(super) fn parse(file: &JsonFile, vocab_size: usize) -> Result<Self> {
-        let stages: Stages = file.parse()?;
-        // Older files leave the model's type to be told from its fields.
-        let model = stages.model.map(|stage| stage.r#type.unwrap_or_else(|| "WordPiece".into()));
-        for (found, wanted) in [
-            (model, "WordPiece"),
-            (stages.normalizer.and_then(|stage| stage.r#type), "BertNormalizer"),
-            (stages.pre_tokenizer.and_then(|stage| stage.r#type), "BertPreTokenizer"),
-        ] {
-            let found = found.as_deref().unwrap_or("nothing");
-            if found != wanted {
-                let why = format!("its tokenizer has {found} in place of {wanted}");
-                return Err(unsupported(&file.path, why));
-            }
-        }
+    pub fn parse(file: &JsonFile, vocab_size: usize) -> Result<Self> {
+        file.parse::<Stages>()?.check(file)?;
         let Settings { normalizer, model: pieces } = file.parse()?;
         if pieces.vocab.values().any(|&token| token as usize >= vocab_size) {
             return Err(damaged(&file.path, "it has more tokens than the model"));
         }
         let token = |name: &str| {
-            let found = pieces.vocab.get(name).copied();
+            let found = pieces.vocab.get(&Piece::of(name)).copied();
             found.ok_or_else(|| unsupported(&file.path, format!("it has no token {name}")))
         };
         let (start, end, unknown) = (token("[CLS]")?, token("[SEP]")?, token(&pieces.unk_token)?);
@@ -125,8 +151,9 @@ impl Pieces {
         while !rest.is_empty() {
             let marked = [prefix, rest].concat();
             let mut ends = rest.char_indices().rev().map(|(at, c)| at + c.len_utf8());
-            let (end, token) =
-                ends.find_map(|end| Some((end, *self.vocab.get(&marked[..prefix.len() + end])?)))?;
+            let (end, token) = ends.find_map(|end| {
+                Some((end, *self.vocab.get(&Piece::of(&marked[..prefix.len() + end]))?))
+            })?;
             tokens.push(token);
             (rest, prefix) = (&rest[end..], &self.continuing_subword_prefix);
         }

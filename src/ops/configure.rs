@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::config::{ConfigFile, Flags, HookTask, Hooks, Storage, keys};
 use crate::env::Env;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::write::{Planned, config_file};
 
 #[derive(Serialize)]
@@ -44,6 +44,11 @@ pub fn get(env: &Env, flags: &Flags, key: &str) -> Result<Value> {
 /// Empty text unsets the key.
 pub fn set(env: &Env, key: &str, text: &str, dry_run: bool) -> Result<Option<Planned>> {
     check_rule(key)?;
+    if key == "search.model" {
+        crate::embedding::check_setting(text).map_err(|error| {
+            Error::usage(error.to_string()).with_hint(error.hint().unwrap_or_default())
+        })?;
+    }
     let is_path = !text.is_empty()
         && (key == "vault" || (key == "search.model" && env.absolute(text).is_dir()));
     let text =

@@ -8,6 +8,7 @@ use crate::config::{ConfigFile, Context, Flags};
 use crate::env::Env;
 use crate::error::{At, Error, Result};
 use crate::hosts::failures;
+use crate::search::meaning::{Meaning, worker};
 use crate::store::file;
 use crate::text::count;
 use crate::vault::{FileKind, Vault};
@@ -74,6 +75,7 @@ pub fn run(env: &Env, flags: &Flags) -> Report {
             ));
             checks.extend(storage(&context));
             checks.push(model_command(&context));
+            checks.push(meaning(&context));
         }
         Err(error) => checks.push(Check::failed("config", &error)),
     }
@@ -219,4 +221,32 @@ fn model_command(context: &Context) -> Check {
             "`agent-notes config set llm.command COMMAND` names another",
         ),
     }
+}
+
+/// Whether search by meaning has its model, and how many notes have their vectors.
+fn meaning(context: &Context) -> Check {
+    const NAME: &str = "meaning";
+    if !context.settings.search.semantic {
+        let fix = "`agent-notes install --semantic` fetches its model, and switches it on";
+        return Check::wrong(NAME, Verdict::Note, "search is by words alone", fix);
+    }
+    let embedded = Meaning::at_hand(context).and_then(|it| it.embedded(&Vault::open(context)?));
+    let embedded = match embedded {
+        Ok(embedded) => embedded,
+        Err(error) => return Check::failed(NAME, &error),
+    };
+    let mut message =
+        format!("{} of {} have all their vectors", embedded.whole, count(embedded.notes, "note"));
+    if embedded.whole == embedded.notes {
+        return Check::ok(NAME, message);
+    }
+    if embedded.begun > 0 {
+        message += &format!(", and {} some", embedded.begun);
+    }
+    let fix = if worker::is_running(&context.env) {
+        "the rest are being made in the background; `agent-notes memory index --embed` makes them now"
+    } else {
+        "the next search has the rest made in the background; `agent-notes memory index --embed` makes them now"
+    };
+    Check::wrong(NAME, Verdict::Note, message, fix)
 }

@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::config::{ConfigFile, Context, Flags, HookTask, Mode, Storage, is_project_folder};
+use crate::embedding::{self, Retry};
 use crate::env::Env;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::hosts::{Host, Reach, wiring};
+use crate::search::meaning::worker;
 use crate::store::Walk;
 use crate::text::path;
+use crate::vault::Vault;
 use crate::vault_path::VaultPath;
 use crate::write;
 use crate::write::{Planned, obsidian_setup};
@@ -19,6 +22,8 @@ pub struct Request {
     pub mode: Mode,
     pub root: PathBuf,
     pub semantic: bool,
+    /// Whether the user has asked for the model of search by meaning, which is then fetched if need be.
+    pub fetches_model: bool,
     /// Copy the notes of the earlier set-up into the new layout.
     pub copy_notes: bool,
     pub hosts: Vec<Host>,
@@ -49,6 +54,7 @@ pub fn current(env: &Env, flags: &Flags) -> Result<(Request, bool)> {
             mode,
             root,
             semantic: settings.search.semantic,
+            fetches_model: false,
             copy_notes: false,
             hosts: Host::detect(env),
             reach: Reach::User,
@@ -144,8 +150,16 @@ pub fn run(env: &Env, request: &Request, dry_run: bool) -> Result<Report> {
     }
     let wired = wiring::install(env, &request.hosts, request.reach, dry_run)?;
     changes.extend(wired.changes);
+    let mut notices = wired.notices;
+    if request.fetches_model
+        && !dry_run
+        && let Err(error) = fetch_model(env)
+    {
+        let hint = error.hint().map(|hint| format!("; {hint}")).unwrap_or_default();
+        notices.push(format!("search is by words until the model is here: {error}{hint}"));
+    }
     Ok(Report {
-        notices: wired.notices,
+        notices,
         mode: request.mode,
         vault: root.clone(),
         config: ConfigFile::path(env),
@@ -153,6 +167,16 @@ pub fn run(env: &Env, request: &Request, dry_run: bool) -> Result<Report> {
         copied,
         changes,
     })
+}
+
+/// Also has the notes of this directory's project embedded, in the background.
+fn fetch_model(env: &Env) -> Result<()> {
+    let context = Context::new(env.clone(), Flags::default())?;
+    embedding::fetch(&context, Retry::Now)?.dimensions()?;
+    if let Some(vault) = Vault::open(&context).ok().filter(|vault| !vault.notes.is_empty()) {
+        worker::after_change(&vault);
+    }
+    Ok(())
 }
 
 /// Gives each project that stays in its place the catalog of the new mode.

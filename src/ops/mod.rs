@@ -7,6 +7,8 @@ pub mod check;
 pub mod configure;
 pub mod doctor;
 pub mod edit;
+pub mod embed;
+pub mod explain;
 pub mod forget;
 pub mod init;
 pub mod install;

@@ -7,8 +7,11 @@ use regex::{Regex, RegexBuilder};
 use serde::Serialize;
 
 use crate::config::Context;
+use crate::embedding::Retry;
 use crate::error::{Error, Result};
 use crate::note::{Kind, Note, Turn, keys};
+use crate::ops::explain::{Explanation, Factors};
+use crate::search::meaning::{self, Embedded, Meaning};
 use crate::search::strength::Strengths;
 use crate::search::{self, Asked, Match, Search, usage};
 use crate::text::{budget, path};
@@ -49,8 +52,9 @@ pub struct Request {
     pub all: bool,
     pub raw: bool,
     pub all_projects: bool,
-    /// Overrides the setting `search.semantic`.
+    /// Overrides the setting `search.semantic`. `true` also fetches the model and waits for vectors.
     pub semantic: Option<bool>,
+    pub explain: bool,
     pub context_files: Vec<String>,
     pub context_tags: Vec<String>,
 }
@@ -64,6 +68,9 @@ pub struct Report {
     /// How many results a budget left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub omitted: Option<usize>,
+    /// How many notes have no vector yet, and so were searched by their words alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub without_vectors: Option<usize>,
     /// A line for stderr, if several results are fading or a wiki has only its sources to offer.
     #[serde(skip)]
     pub suggestion: Option<String>,
@@ -87,6 +94,8 @@ pub struct Answer {
     pub stale: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stale_files: Vec<Stale>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
 }
 
 #[derive(Serialize)]
@@ -117,12 +126,7 @@ impl Report {
 
 pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Result<Report> {
     let scope = &context.scope;
-    let wide = request
-        .all_projects
-        .then(|| VaultPath::within(&scope.top, &scope.root))
-        .flatten()
-        .filter(|_| !scope.is_plain());
-    let searched = wide.map_or_else(|| scope.clone(), |root| scope.widened(&root));
+    let searched = if request.all_projects { scope.with_all_projects() } else { scope.clone() };
     let vault = Vault::open_with(
         context,
         searched,
@@ -147,19 +151,19 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
         (_, Some(text)) => Asked::Like(text),
         _ => Asked::Words(&request.text),
     };
-    let by_meaning =
-        request.semantic.unwrap_or(context.settings.search.semantic) && pattern.is_none();
-    let encoder =
-        by_meaning.then(|| crate::embedding::download::encoder(context)).and_then(|loaded| {
-            loaded
-                .map_err(|error| context.env.warn(format!("searching by words alone: {error}")))
-                .ok()
-        });
+    let meaning = if pattern.is_none() { meaning_for(context, request) } else { None };
     let now = context.env.now().as_second();
     let strengths = Strengths::load(context);
     let by_proof = request.all_projects
         && filter.types.iter().any(|name| Kind::from_name(name) == Some(Kind::Lesson));
     let spare = if vault.notes.iter().any(Entry::is_conversation) { SPARE_RESULTS } else { 0 };
+    let factors = |note: &Entry| Factors {
+        standing: note.card.standing.factor(),
+        form: form_factor(note),
+        strength: strengths.factor(note),
+        proof: if by_proof { strengths.proof(note) } else { 1.0 },
+        context: context_boost(&vault, request, note),
+    };
     let search = Search {
         asked,
         limit: request.limit.saturating_add(spare),
@@ -168,20 +172,10 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
                 && (request.all || !note.card.standing.is_hidden(now))
                 && passes(note)
         },
-        boost: &|note| {
-            let proof = if by_proof { strengths.proof(note) } else { 1.0 };
-            let form = form_factor(note);
-            note.card.standing.factor()
-                * form
-                * strengths.factor(note)
-                * proof
-                * context_boost(&vault, request, note)
-        },
-        meaning: encoder
-            .as_ref()
-            .map(|encoder| (encoder, context.settings.search.semantic_weight as f32)),
+        boost: &|note| factors(note).product(),
+        meaning: meaning.as_ref(),
     };
-    let search::Found { mut matches, guesses } = search.run(&vault)?;
+    let search::Found { mut matches, guesses, embedded } = search.run(&vault)?;
     drop_repeated_accounts(&mut matches);
     matches.truncate(request.limit);
     let shown = || matches.iter().map(|found| found.note);
@@ -199,7 +193,9 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
         })
     });
     let mut watch = Watch::new(context);
-    let found = |Match { note, score, snippet, .. }| {
+    let found = |found: Match| {
+        let explanation = request.explain.then(|| Explanation::of(&found, factors(found.note)));
+        let Match { note, score, snippet, .. } = found;
         let stale_files = watch.stale(note);
         Answer {
             path: vault.absolute(&note.path),
@@ -212,12 +208,15 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
             highlights: snippet.marks,
             stale: !stale_files.is_empty(),
             stale_files,
+            explanation,
         }
     };
     let corrections =
         guesses.into_iter().map(|(word, searched)| Correction { word, searched }).collect();
     let results = matches.into_iter().map(found).collect();
-    let mut report = Report { results, corrections, omitted: None, suggestion };
+    let without_vectors =
+        embedded.as_ref().map(Embedded::without_vectors).filter(|notes| *notes > 0);
+    let mut report = Report { results, corrections, omitted: None, without_vectors, suggestion };
     if let Some(fitting) = &fitting {
         report.fit(fitting);
     }
@@ -250,6 +249,16 @@ fn drop_repeated_accounts(matches: &mut Vec<Match>) {
         }
         !(told.contains(&note.stem()) && is_account(note))
     });
+}
+
+/// `None` if meaning is off, or with a warning, if its model cannot be had.
+fn meaning_for(context: &Context, request: &Request) -> Option<Meaning> {
+    let loaded = match request.semantic {
+        Some(true) => Meaning::thorough(context, Retry::Later),
+        None if context.settings.search.semantic => Meaning::at_hand(context),
+        _ => return None,
+    };
+    loaded.inspect_err(|error| meaning::warn_of_words_alone(&context.env, error)).ok()
 }
 
 fn pattern(request: &Request) -> Result<Option<Regex>> {

@@ -10,8 +10,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 /// A path with its symlinks followed. On Windows it has no `\\?\` before it, so it equals the usual spelling.
 pub use dunce::canonicalize as canonical;
 pub use process::{
-    ALWAYS_HAS_DESKTOP, ProcessGroup, detach, editor, opener, own_program, resident_memory, shell,
-    without_window,
+    ALWAYS_HAS_DESKTOP, ProcessGroup, detach, detach_at_low_priority, editor, lower_priority,
+    opener, own_program, resident_memory, shell, without_window,
 };
 
 /// What the file system says of a file without it being read. Any edit changes it, except one in

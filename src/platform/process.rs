@@ -60,6 +60,22 @@ pub fn resident_memory() -> u64 {
     memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64)
 }
 
+/// Like [`detach`], for a command that calls [`lower_priority`] first. Each does its part on
+/// some systems.
+pub fn detach_at_low_priority(command: &mut std::process::Command) {
+    detach(command);
+    // Those of `detach`, and BELOW_NORMAL_PRIORITY_CLASS.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(command, 0x8 | 0x200 | 0x4000);
+}
+
+/// Lets other programs go first. On Linux it holds for this thread, and those that it starts later.
+pub fn lower_priority() {
+    // At the lowest priority, a busy machine would leave it next to no time at all.
+    #[cfg(unix)]
+    let _ = rustix::process::nice(10);
+}
+
 #[cfg(unix)]
 mod system {
     use std::io;

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::passage::{body_start, paragraphs};
 use super::postings::{Postings, put};
 use crate::error::At;
-use crate::note::{keys, visible};
-use crate::text::date;
-use crate::text::words::{TermKind, terms, words};
+use crate::note::{blocks, keys, visible};
+use crate::text::words::{TermKind, terms_in, words};
+use crate::text::{Languages, date};
 use crate::vault::{Entry, Vault};
 
 pub const TITLE: u32 = 0;
@@ -33,6 +33,8 @@ pub struct Docs {
     pub ends: Vec<u32>,
     /// For each note, the number of words in its title and then in each paragraph.
     pub lengths: Vec<u16>,
+    /// The notes that are not in English, by their number.
+    pub languages: Vec<(u32, Languages)>,
 }
 
 /// Stands for a note's path and content, from which its terms follow.
@@ -77,6 +79,7 @@ pub fn segment(vault: &Vault, notes: &[&Entry]) -> Vec<Vec<u8>> {
     let mut sections = vec![Vec::new(); 2 + buckets];
     for (which, builder) in builders.iter().enumerate() {
         docs.ends.extend(builder.docs.ends.iter().map(|end| end + docs.lengths.len() as u32));
+        docs.languages.extend(&builder.docs.languages);
         docs.keys.extend(&builder.docs.keys);
         docs.lengths.extend(&builder.docs.lengths);
         for (term, &id) in &builder.ids {
@@ -95,20 +98,29 @@ pub fn segment(vault: &Vault, notes: &[&Entry]) -> Vec<Vec<u8>> {
     sections
 }
 
+/// Code is in no language, so it has no say.
+fn languages_of(title: &str, body: &str) -> Languages {
+    let prose = blocks::lines(body).filter(|line| !line.is_fenced).map(|line| line.text);
+    let texts = [title].into_iter().chain(prose);
+    Languages::of(texts.flat_map(|text| words(text).map(move |range| &text[range])))
+}
+
 #[derive(Default)]
 struct Builder {
     doc: u32,
+    /// Of the note at hand.
+    languages: Languages,
     docs: Docs,
     ids: HashMap<Box<str>, u32>,
     postings: Postings,
-    /// By a word's hash. Most words repeat, so each is folded and stemmed once.
+    /// By [`Self::word_key`]. Most words repeat, so each is folded and stemmed once.
     known: HashMap<u64, Known>,
     /// The terms of the words that have more than one.
     several: Vec<u32>,
     scratch: (Vec<Word>, Vec<Option<Known>>),
 }
 
-/// A word's hash and place.
+/// A word's key and place.
 type Word = (u64, std::ops::Range<usize>);
 
 #[derive(Clone, Copy)]
@@ -124,6 +136,12 @@ impl Builder {
     fn add(&mut self, vault: &Vault, note: &Entry, bytes: &[u8]) {
         // Keyed by what was read, in case the note changed after it was summarised.
         self.docs.keys.push(key(&note.path, crate::store::hash(bytes)).to_le_bytes());
+        let text = vault.indexable(&note.path, bytes);
+        let body = body_start(note, &text);
+        self.languages = languages_of(note.title(), &text[body..]);
+        if !self.languages.is_empty() {
+            self.docs.languages.push((self.doc, self.languages));
+        }
         let summary = note.summary();
         let title = self.index(note.title(), TITLE);
         self.docs.lengths.push(title);
@@ -154,8 +172,7 @@ impl Builder {
                 self.index(&visible(item), ABOUT);
             }
         }
-        let text = vault.indexable(&note.path, bytes);
-        for (at, paragraph) in paragraphs(&text, body_start(note, &text)).into_iter().enumerate() {
+        for (at, paragraph) in paragraphs(&text, body).into_iter().enumerate() {
             let source = &text[paragraph.span];
             let is_title = at == 0 && paragraph.is_heading && source[1..].trim() == note.title();
             let slot = BODY + 2 * at as u32 + u32::from(paragraph.is_heading);
@@ -171,7 +188,7 @@ impl Builder {
         let (mut found, mut known) = std::mem::take(&mut self.scratch);
         found.clear();
         found.extend(
-            words(text).map(|range| (crate::store::hash(&text.as_bytes()[range.clone()]), range)),
+            words(text).map(|range| (self.word_key(&text.as_bytes()[range.clone()]), range)),
         );
         known.clear();
         known.extend(found.iter().map(|(hash, _)| self.known.get(hash).copied()));
@@ -188,6 +205,12 @@ impl Builder {
         }
         self.scratch = (found, known);
         length
+    }
+
+    /// The same word has other terms in a note of another language.
+    #[inline]
+    fn word_key(&self, word: &[u8]) -> u64 {
+        crate::store::hash(word) ^ u64::from(self.languages.bits())
     }
 
     fn id(&mut self, term: &str) -> u32 {
@@ -207,16 +230,18 @@ impl Builder {
         let (initial, rest) = word.as_bytes().split_at(1);
         if initial[0].is_ascii_uppercase() && rest.iter().all(u8::is_ascii_lowercase) {
             let lower = word.to_ascii_lowercase();
-            let known = self.learn(&lower, crate::store::hash(lower.as_bytes()));
+            let known = self.learn(&lower, self.word_key(lower.as_bytes()));
             self.known.insert(hash, known);
             return known;
         }
         let mut known = Known { first: self.several.len() as u32, count: 0, length: 0 };
-        terms(word, &mut |term, part| {
+        let counts = !self.languages.stops(word);
+        terms_in(self.languages, word, &mut |term, part| {
             let id = self.id(term);
             self.several.push(id);
             known.count = known.count.saturating_add(1);
-            known.length = known.length.saturating_add(u16::from(part == TermKind::Whole));
+            known.length =
+                known.length.saturating_add(u16::from(counts && part == TermKind::Whole));
         });
         if known.count == 1 {
             known.first = self.several.pop().unwrap_or_default();

@@ -8,6 +8,7 @@ use super::postings::take;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::cache::Sections;
 use crate::store::tiers::{Coverage, Tier, Tiers};
+use crate::text::Languages;
 use crate::vault::{Entry, Vault};
 
 /// A cached section failed its check. The index must be built again.
@@ -18,6 +19,8 @@ pub struct Index {
     segments: Vec<Segment>,
     /// For each note of the vault, its segment and its number there.
     homes: Vec<(u8, u32)>,
+    /// Of the notes that are not in English.
+    languages: HashMap<u32, Languages>,
 }
 
 struct Segment {
@@ -97,7 +100,22 @@ impl Index {
                 homes[note as usize] = (which as u8, doc as u32);
             }
         }
-        Self { segments, homes }
+        let mut languages = HashMap::default();
+        for segment in &segments {
+            let live =
+                |&(doc, own): &(u32, Languages)| Some(((*segment.live.get(doc as usize)?)?, own));
+            languages.extend(segment.docs.languages.iter().filter_map(live));
+        }
+        Self { segments, homes, languages }
+    }
+
+    pub fn languages_of(&self, note: u32) -> Languages {
+        self.languages.get(&note).copied().unwrap_or_default()
+    }
+
+    /// Of all notes together.
+    pub fn languages(&self) -> Languages {
+        self.languages.values().fold(Languages::default(), |all, own| all.with(*own))
     }
 
     pub fn notes(&self) -> usize {

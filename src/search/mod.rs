@@ -2,23 +2,25 @@
 //! of stages, each of which takes the hits of the one before, and leaves the best first.
 
 mod build;
+mod guess;
 mod index;
 pub mod meaning;
 mod passage;
 mod postings;
 mod rank;
+pub mod score;
 mod snippet;
 mod stages;
 pub mod strength;
 mod terms;
 pub mod usage;
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 use regex::Regex;
 pub use snippet::Snippet;
 
+use self::meaning::{Embedded, Meaning};
+use self::score::{ScoreParts, WordScore};
 use self::stages::Stages;
 use crate::error::{At, Result};
 use crate::note::Lines;
@@ -40,8 +42,7 @@ pub struct Search<'a> {
     pub wanted: &'a (dyn Fn(&Entry) -> bool + Sync),
     /// A factor for a note's score.
     pub boost: &'a dyn Fn(&Entry) -> f32,
-    /// The model, and the share of a score that comes from meaning.
-    pub meaning: Option<(&'a crate::embedding::Encoder, f32)>,
+    pub meaning: Option<&'a Meaning>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,14 +50,24 @@ struct Hit {
     /// Its position in the vault.
     note: usize,
     score: f32,
+    parts: ScoreParts,
     coverage: f32,
-    /// Its best passage.
-    paragraphs: Range<usize>,
+    focus: Focus,
+}
+
+/// Where the best passage of a hit starts.
+#[derive(Clone, Copy, Debug)]
+enum Focus {
+    Paragraph(usize),
+    Line(usize),
 }
 
 pub struct Match<'a> {
     pub note: &'a Entry,
     pub score: f32,
+    pub parts: ScoreParts,
+    /// The words of the query that the note has, as they were typed, the most telling first.
+    pub words: Vec<String>,
     /// The share of the query, weighted by rarity, that its best passage holds.
     pub coverage: f32,
     pub snippet: Snippet,
@@ -67,6 +78,8 @@ pub struct Found<'a> {
     pub matches: Vec<Match<'a>>,
     /// Each word that no note has, with the word that was searched instead.
     pub guesses: Vec<(String, String)>,
+    /// How many notes had vectors, if meaning was used.
+    pub embedded: Option<Embedded>,
 }
 
 impl Search<'_> {
@@ -78,7 +91,7 @@ impl Search<'_> {
         let mut stages = Stages::new(self, vault, text);
         stages.retrieve()?;
         stages.read_closely();
-        stages.blend_with_meaning()?;
+        stages.blend_with_meaning();
         stages.shortlist();
         stages.boost();
         Ok(stages.into_snippets())
@@ -93,9 +106,13 @@ impl Search<'_> {
             let mut found = pattern.find_iter(&text).filter(|found| !found.is_empty()).take(100);
             let line = Lines::new(&text).of(found.next()?.start());
             let snippet = Snippet { line, ..Snippet::default() };
+            let score = 1.0 + (found.count() as f32).ln_1p();
+            let words = WordScore { whole_note: score, ..WordScore::default() };
             Some(Match {
                 note,
-                score: 1.0 + (found.count() as f32).ln_1p(),
+                score,
+                parts: ScoreParts { words, ..ScoreParts::default() },
+                words: Vec::new(),
                 coverage: 1.0,
                 snippet,
             })
@@ -114,6 +131,6 @@ impl Search<'_> {
             let text = vault.or_warn(vault.guarded(&found.note.path)).unwrap_or_default();
             found.snippet = snippet::of_pattern(&text, found.snippet.line, pattern);
         }
-        Found { matches, guesses: Vec::new() }
+        Found { matches, ..Found::default() }
     }
 }

@@ -8,6 +8,9 @@ use crate::vault::Entry;
 /// A list or a code block without blank lines is cut after this many bytes.
 const LONGEST: usize = 700;
 
+/// Paragraphs in a passage.
+pub const PASSAGE: usize = 3;
+
 pub struct Paragraph {
     pub span: Range<usize>,
     pub is_heading: bool,

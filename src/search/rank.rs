@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::Hit;
 use super::build::{ABOUT, ALIAS, BODY, DATE, TAG, TITLE};
 use super::index::Index;
-use super::snippet::{self, Weights};
+use super::passage::PASSAGE;
+use super::score::{ScoreParts, WordScore};
 use super::terms::Terms;
+use super::{Focus, Hit, snippet};
 use crate::note::name_key;
 use crate::text::is_stop_word;
 use crate::text::words::words;
@@ -16,8 +17,6 @@ use crate::vault::Vault;
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
-/// Paragraphs in a passage.
-const WINDOW: usize = 3;
 /// The best passage's share of a score. The rest is the whole note's.
 const PASSAGE_SHARE: f32 = 0.7;
 /// What a title that consists of the query adds, where one mention in the text gives about 1.
@@ -105,7 +104,7 @@ impl<'a> Scorer<'a> {
         }
         let usual_note = (words as f32 / index.notes() as f32).max(1.0);
         let usual_passage =
-            (WINDOW as f32 * words as f32 / paragraphs.max(1) as f32).clamp(1.0, usual_note);
+            (PASSAGE as f32 * words as f32 / paragraphs.max(1) as f32).clamp(1.0, usual_note);
         let zeros = vec![0.0; terms.found.len()];
         Self { terms, usual_note, usual_passage, in_fields: zeros.clone(), in_text: zeros }
     }
@@ -123,25 +122,31 @@ impl<'a> Scorer<'a> {
         let covered =
             (in_title.clone().count() as f32 / f32::from(*title_length).max(1.0)).min(1.0);
         let titled: f32 = in_title.map(|at| self.terms.found[at.term as usize].weight).sum();
+        let words = WordScore {
+            whole_note: (1.0 - PASSAGE_SHARE) * whole.score,
+            best_passage: PASSAGE_SHARE * passage.score,
+            title: TITLE_BONUS * titled * covered,
+            closeness: 0.0,
+        };
+        let terms = found.iter().fold(0, |bits, at| bits | 1 << at.term);
         Some(Hit {
             note: found[0].note as usize,
-            score: (1.0 - PASSAGE_SHARE) * whole.score
-                + PASSAGE_SHARE * passage.score
-                + TITLE_BONUS * titled * covered,
+            score: words.sum(),
+            parts: ScoreParts { words, terms, ..ScoreParts::default() },
             coverage: (passage.matched / self.terms.total).min(1.0),
-            paragraphs: start..start + WINDOW,
+            focus: Focus::Paragraph(start),
         })
     }
 
-    /// The best window of paragraphs, and its first paragraph.
+    /// The best run of paragraphs, and its first paragraph.
     fn best_passage(&mut self, in_body: &[Mention], lengths: &[u16]) -> (Fit, usize) {
         let (mut best, mut best_start) = (self.bm25(&[], 0, self.usual_passage), 0);
         let before = |paragraph: usize| in_body.partition_point(|at| at.paragraph() < paragraph);
         let mut untried = 0;
         for paragraph in in_body.iter().map(|at| at.paragraph()) {
-            let last = paragraph.min(lengths.len().saturating_sub(WINDOW));
-            for start in untried.max(paragraph.saturating_sub(WINDOW - 1))..=last {
-                let end = (start + WINDOW).min(lengths.len());
+            let last = paragraph.min(lengths.len().saturating_sub(PASSAGE));
+            for start in untried.max(paragraph.saturating_sub(PASSAGE - 1))..=last {
+                let end = (start + PASSAGE).min(lengths.len());
                 let inside = &in_body[before(start)..before(end)];
                 let passage = self.bm25(inside, sum(&lengths[start..end]), self.usual_passage);
                 if passage.score > best.score {
@@ -182,16 +187,19 @@ fn sum(lengths: &[u16]) -> usize {
 }
 
 /// What `text` earns for having different terms within a few words of each other, after Rasolofo and Savoy.
-pub fn closeness(text: &str, weights: &Weights) -> f32 {
+pub fn closeness(text: &str, terms: &Terms) -> f32 {
     let mut pairs: BTreeMap<(usize, usize), f32> = BTreeMap::new();
     let mut recent: Vec<(usize, usize)> = Vec::new();
     let (mut position, mut done) = (0, 0);
     for (word, term) in
-        snippet::matches(&text[..text.floor_char_boundary(LONGEST_FOR_CLOSENESS)], weights)
+        snippet::matches(&text[..text.floor_char_boundary(LONGEST_FOR_CLOSENESS)], terms)
     {
         if word.start >= done {
             position += 1 + words(&text[done..word.start])
-                .filter(|between| !is_stop_word(&text[done..][between.clone()]))
+                .filter(|between| {
+                    let between = &text[done..][between.clone()];
+                    !is_stop_word(between) && !terms.languages.stops(between)
+                })
                 .take(NEAR)
                 .count();
             done = word.end;
@@ -206,7 +214,9 @@ pub fn closeness(text: &str, weights: &Weights) -> f32 {
     CLOSENESS_SHARE
         * pairs
             .iter()
-            .map(|((a, b), often)| weights[*a].1.min(weights[*b].1) * saturate(*often))
+            .map(|((a, b), often)| {
+                terms.found[*a].weight.min(terms.found[*b].weight) * saturate(*often)
+            })
             .sum::<f32>()
 }
 
@@ -220,6 +230,7 @@ pub fn nudge_by_links(vault: &Vault, hits: &mut [Hit]) {
         }
     }
     for (hit, key) in hits.iter_mut().zip(keys) {
-        hit.score *= 1.0 + LINK_NUDGE * counts[&key] / (counts[&key] + 3.0);
+        hit.parts.links = LINK_NUDGE * counts[&key] / (counts[&key] + 3.0);
+        hit.score *= 1.0 + hit.parts.links;
     }
 }

@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use regex::Regex;
 
-use super::passage::{body_start, paragraphs};
+use super::Focus;
+use super::passage::{PASSAGE, body_start, paragraphs};
+use super::terms::Terms;
 use crate::note::{Lines, visible};
 use crate::text::one_line;
-use crate::text::words::{terms, words};
+use crate::text::words::{terms_in, words};
 use crate::vault::Entry;
 
 const LENGTH: usize = 220;
@@ -22,13 +24,18 @@ pub struct Snippet {
     pub marks: Vec<Range<usize>>,
 }
 
-/// The weight of each term that was searched for.
-pub type Weights<'a> = [(&'a str, f32)];
-
-/// The best line within the paragraphs `passage`, or in the whole note if that has no match.
-pub fn of_words(note: &Entry, text: &str, passage: Range<usize>, weights: &Weights) -> Snippet {
+/// The best line within the passage at `focus`, or in the whole note if that has no match.
+pub(super) fn of_words(note: &Entry, text: &str, focus: Focus, terms: &Terms) -> Snippet {
     let all = paragraphs(text, body_start(note, text));
-    let chosen = all.get(passage.start..passage.end.min(all.len())).unwrap_or_default();
+    let first = match focus {
+        Focus::Paragraph(first) => first,
+        Focus::Line(line) => {
+            let mut lines = Lines::new(text);
+            all.iter().take_while(|paragraph| lines.of(paragraph.span.start) < line).count()
+        }
+    };
+    let weight = |which: usize| terms.found[which].weight;
+    let chosen = all.get(first..(first + PASSAGE).min(all.len())).unwrap_or_default();
     let span = chosen
         .first()
         .zip(chosen.last())
@@ -37,12 +44,12 @@ pub fn of_words(note: &Entry, text: &str, passage: Range<usize>, weights: &Weigh
         let (mut at, mut best, mut best_worth) = (span.start, None, 0.0);
         for line in text[span].split_inclusive('\n') {
             let mut matched: Vec<usize> =
-                matches(&visible(line), weights).into_iter().map(|(_, which)| which).collect();
+                matches(&visible(line), terms).into_iter().map(|(_, which)| which).collect();
             matched.sort_unstable();
             matched.dedup();
             // The title is shown anyway, so any line of the text that matches is worth more.
             let share = if line.starts_with("# ") { 0.01 } else { 1.0 };
-            let worth = share * matched.iter().map(|&which| weights[which].1).sum::<f32>();
+            let worth = share * matched.iter().map(|&which| weight(which)).sum::<f32>();
             if worth > best_worth {
                 (best, best_worth) = (Some(at), worth);
             }
@@ -72,11 +79,11 @@ pub fn of_words(note: &Entry, text: &str, passage: Range<usize>, weights: &Weigh
         }
     }
     let shown = if is_heading { shown.trim_start_matches('#').trim_start() } else { &shown };
-    let mut found = matches(shown, weights);
+    let mut found = matches(shown, terms);
     found.dedup_by_key(|(range, _)| range.start);
     let rarest = found
         .iter()
-        .min_by(|a, b| weights[b.1].1.total_cmp(&weights[a.1].1))
+        .min_by(|a, b| weight(b.1).total_cmp(&weight(a.1)))
         .map_or(0, |(range, _)| range.start);
     cut(Lines::new(text).of(start), shown, rarest, found.into_iter().map(|(range, _)| range))
 }
@@ -92,24 +99,26 @@ pub fn of_pattern(text: &str, number: usize, pattern: &Regex) -> Snippet {
     cut(number, &line, mark.as_ref().map_or(0, |mark| mark.start), mark.into_iter())
 }
 
-/// Each matching word, with the position of its term in `weights`.
-pub fn matches(line: &str, weights: &Weights) -> Vec<(Range<usize>, usize)> {
+/// Each matching word, with the position of its term in `terms`.
+pub fn matches(line: &str, terms: &Terms) -> Vec<(Range<usize>, usize)> {
     let mut found = Vec::new();
     for range in words(line) {
         let word = &line[range.clone()];
         // Stemming is slow, and leaves the first letter of a plain word as it is, `went` and `ate` aside.
-        let is_plain = word.len() > 4
+        let is_plain = terms.languages.is_empty()
+            && word.len() > 4
             && word.is_ascii()
             && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
         if is_plain
-            && !weights
+            && !terms
+                .found
                 .iter()
-                .any(|(term, _)| term.as_bytes()[0].eq_ignore_ascii_case(&word.as_bytes()[0]))
+                .any(|term| term.text.as_bytes()[0].eq_ignore_ascii_case(&word.as_bytes()[0]))
         {
             continue;
         }
-        terms(word, &mut |term, _| {
-            if let Some(which) = weights.iter().position(|(wanted, _)| *wanted == term) {
+        terms_in(terms.languages, word, &mut |term, _| {
+            if let Some(which) = terms.position(term) {
                 // In a script without spaces, a word is a whole sentence.
                 let inner = word.find(term).filter(|_| word.chars().any(crate::text::is_unspaced));
                 found.push((
@@ -121,6 +130,7 @@ pub fn matches(line: &str, weights: &Weights) -> Vec<(Range<usize>, usize)> {
             }
         });
     }
+    found.dedup();
     found.sort_by_key(|(range, _)| range.start);
     found
 }

@@ -3,11 +3,12 @@
 use rayon::prelude::*;
 
 use super::index::Index;
-use super::terms::Terms;
-use super::{Asked, Found, Hit, Match, Search, meaning, rank, snippet, terms};
+use super::meaning::{Embedded, blend};
+use super::terms::{Term, Terms};
+use super::{Asked, Found, Hit, Match, Search, rank, snippet, terms};
 use crate::error::Result;
 use crate::note::visible;
-use crate::text::words;
+use crate::text::{is_english_word, words};
 use crate::vault::Vault;
 
 /// Boosts reorder only this many of the best hits, or the limit if that is larger.
@@ -25,13 +26,22 @@ pub(super) struct Stages<'s, 'v> {
     terms: Terms,
     /// The best first.
     hits: Vec<Hit>,
+    embedded: Option<Embedded>,
 }
 
 impl<'s, 'v> Stages<'s, 'v> {
     pub fn new(search: &'s Search<'s>, vault: &'v Vault<'v>, text: &'s str) -> Self {
         let is_query = matches!(search.asked, Asked::Words(_));
         let phrases = if is_query { terms::phrases(text) } else { Vec::new() };
-        Self { search, vault, text, phrases, terms: Terms::default(), hits: Vec::new() }
+        Self {
+            search,
+            vault,
+            text,
+            phrases,
+            terms: Terms::default(),
+            hits: Vec::new(),
+            embedded: None,
+        }
     }
 
     /// Scores every wanted note that has one of the words.
@@ -61,33 +71,46 @@ impl<'s, 'v> Stages<'s, 'v> {
 
     /// Raises the best hits in which the words stand close together.
     pub fn read_closely(&mut self) {
-        let (vault, weights) = (self.vault, self.terms.weights());
-        if weights.len() < 2 || !matches!(self.search.asked, Asked::Words(_)) {
+        let (vault, terms) = (self.vault, &self.terms);
+        if terms.found.len() < 2 || !matches!(self.search.asked, Asked::Words(_)) {
             return;
         }
         let best = self.hits.len().min(READ_CLOSELY);
         self.hits[..best].par_iter_mut().for_each(|hit| {
             if let Some(text) = vault.or_warn(vault.text(&vault.notes[hit.note].path)) {
-                hit.score += rank::closeness(&visible(&text), &weights);
+                hit.parts.words.closeness = rank::closeness(&visible(&text), terms);
+                hit.score = hit.parts.words.sum();
             }
         });
         sort(&mut self.hits[..best]);
     }
 
-    pub fn blend_with_meaning(&mut self) -> Result<()> {
-        if let Some((encoder, share)) = self.search.meaning.filter(|_| self.has_words()) {
-            let by_words = std::mem::take(&mut self.hits);
-            self.take(meaning::blend(
-                self.vault,
-                encoder,
-                share,
-                self.text,
-                by_words,
-                self.search.wanted,
-            )?);
-            log::debug!("search: {} notes with meaning, whose share is {share}", self.hits.len());
+    /// If the model fails, the hits stay as their words have ranked them.
+    pub fn blend_with_meaning(&mut self) {
+        let Some(meaning) = self.search.meaning.filter(|_| self.has_words()) else { return };
+        match meaning.compare(self.vault, self.text, self.search.wanted) {
+            Ok((near, embedded)) => {
+                log::debug!("search: {} wanted notes have vectors, of {embedded:?}", near.len());
+                let verbatim = self.verbatim();
+                let by_words = std::mem::take(&mut self.hits);
+                self.take(blend::hits(by_words, &near, &verbatim, meaning.weight));
+                self.embedded = Some(embedded);
+            }
+            Err(error) => super::meaning::warn_of_words_alone(&self.vault.context.env, &error),
         }
-        Ok(())
+    }
+
+    /// Of the best hits, the notes that hold the whole query word for word, as they would an error
+    /// message or an identifier. One everyday word is a subject, and no quotation.
+    fn verbatim(&self) -> Vec<usize> {
+        let (vault, query) = (self.vault, [terms::spaced_words(self.text)]);
+        if !matches!(self.search.asked, Asked::Words(_)) || is_english_word(query[0].trim()) {
+            return Vec::new();
+        }
+        let best = self.hits[..self.hits.len().min(READ_CLOSELY)].par_iter();
+        best.filter(|hit| hit.coverage > 0.99 && holds(vault, hit, &query))
+            .map(|hit| hit.note)
+            .collect()
     }
 
     /// Keeps the best hits that hold every phrase.
@@ -97,12 +120,7 @@ impl<'s, 'v> Stages<'s, 'v> {
             return self.hits.truncate(most);
         }
         let (vault, phrases) = (self.vault, &self.phrases);
-        let holds_phrases = |hit: &&Hit| {
-            let note = &vault.notes[hit.note];
-            let Some(text) = vault.or_warn(vault.text(&note.path)) else { return false };
-            let text = terms::spaced_words(&visible(&[note.title(), "\n", &text].concat()));
-            phrases.iter().all(|phrase| text.contains(phrase))
-        };
+        let holds_phrases = |hit: &&Hit| holds(vault, hit, phrases);
         let checked = self
             .hits
             .chunks(256)
@@ -122,19 +140,46 @@ impl<'s, 'v> Stages<'s, 'v> {
 
     /// Gives each hit the line that shows why it matched.
     pub fn into_snippets(self) -> Found<'v> {
-        let (vault, weights) = (self.vault, self.terms.weights());
+        let (vault, terms) = (self.vault, &self.terms);
         let show = |hit: &Hit| {
             let note = &vault.notes[hit.note];
             let text = vault.or_warn(vault.guarded(&note.path))?;
-            let snippet = snippet::of_words(note, &text, hit.paragraphs.clone(), &weights);
-            Some(Match { note, score: hit.score, coverage: hit.coverage, snippet })
+            let had =
+                terms.found.iter().enumerate().filter(|(at, _)| hit.parts.terms >> at & 1 == 1);
+            Some(Match {
+                note,
+                score: hit.score,
+                parts: hit.parts,
+                words: crate::text::distinct(had.map(|(_, term)| term.word.clone())),
+                coverage: hit.coverage,
+                snippet: snippet::of_words(note, &text, hit.focus, terms),
+            })
         };
         let matches: Vec<Match> = self.hits.par_iter().filter_map(show).collect();
-        let guessed =
-            self.terms.found.iter().filter_map(|term| {
-                Some((term.instead_of.clone()?, as_written(&term.text, &matches)))
-            });
-        Found { guesses: guessed.collect(), matches }
+        let guessed = terms.found.iter().enumerate().filter(|(_, term)| term.is_guess);
+        let guesses =
+            guessed.filter_map(|(at, term)| Some((term.word.clone(), self.as_written(at, term)?)));
+        Found { guesses: guesses.collect(), matches, embedded: self.embedded }
+    }
+
+    /// The term at this position as a note spells it, since a stem is no word.
+    fn as_written(&self, at: usize, term: &Term) -> Option<String> {
+        let shown =
+            self.hits.iter().filter(|hit| hit.parts.terms >> at & 1 == 1).map(|hit| hit.note);
+        let others = term.occurrences.iter().map(|found| found.note as usize);
+        let notes = shown.chain(others).map(|note| &self.vault.notes[note]);
+        notes.filter(|note| (self.search.wanted)(note)).take(READ_CLOSELY).find_map(|note| {
+            let text = format!("{}\n{}", self.vault.guarded(&note.path).ok()?, note.stem());
+            // The term may be a piece of a longer name.
+            let spellings = words::spoken(&text).map(|range| &text[range]);
+            let mut spellings = spellings.flat_map(|word| words::name_parts(word).chain([word]));
+            let is_it = |word: &&str| {
+                let mut is_it = false;
+                words::terms(word, &mut |own, _| is_it |= own == term.text);
+                is_it
+            };
+            spellings.find(is_it).map(str::to_lowercase)
+        })
     }
 
     fn has_words(&self) -> bool {
@@ -151,13 +196,10 @@ fn sort(hits: &mut [Hit]) {
     hits.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.note.cmp(&b.note)));
 }
 
-/// A term as one of the snippets spells it, since a stem is no word.
-fn as_written(term: &str, matches: &[Match]) -> String {
-    let mut marked = matches
-        .iter()
-        .flat_map(|found| found.snippet.marks.iter().map(|mark| &found.snippet.text[mark.clone()]));
-    marked
-        .find(|word| crate::text::stem(&crate::text::fold(word)) == term)
-        .unwrap_or(term)
-        .to_lowercase()
+/// Whether a hit's note has each of these [`terms::spaced_words`].
+fn holds(vault: &Vault, hit: &Hit, phrases: &[String]) -> bool {
+    let note = &vault.notes[hit.note];
+    let Some(text) = vault.or_warn(vault.text(&note.path)) else { return false };
+    let text = terms::spaced_words(&visible(&[note.title(), "\n", &text].concat()));
+    phrases.iter().all(|phrase| text.contains(phrase))
 }

@@ -1,22 +1,29 @@
 //! From what the user typed to weighted terms. Any text is a valid query.
 
-use super::build::day_term;
-use super::index::{Damaged, Index, Occurrence, note_count};
-use crate::text::words::{TermKind, terms, words};
-use crate::text::{fold, is_common_word, is_unspaced};
+use std::collections::BTreeMap;
 
-/// More terms than this come from pasted text. The rarest are kept.
+use super::build::day_term;
+use super::guess::guesses;
+use super::index::{Damaged, Index, Occurrence, note_count};
+use crate::text::words::{TermKind, terms, terms_in, words};
+use crate::text::{Languages, fold, is_irregular};
+
+/// More terms than this come from pasted text. The rarest are kept. A score has a bit for each.
 const MOST_TERMS: usize = 64;
 const PIECE_WEIGHT: f32 = 0.5;
 const GUESS_WEIGHT: f32 = 0.6;
 
 pub struct Term {
     pub text: String,
+    /// The other terms that count as this one: its stems in the languages of the vault.
+    pub forms: Vec<String>,
+    /// The word of the query that it comes from, as it was typed.
+    pub word: String,
     /// Its inverse document frequency, times how much of the query it stands for.
     pub weight: f32,
     pub occurrences: Vec<Occurrence>,
-    /// The word that matched nothing, if this term is a guess at it.
-    pub instead_of: Option<String>,
+    /// Whether it is a guess at `word`, which matched nothing.
+    pub is_guess: bool,
 }
 
 #[derive(Default)]
@@ -24,6 +31,8 @@ pub struct Terms {
     pub found: Vec<Term>,
     /// The weight of all that was asked for, found or not.
     pub total: f32,
+    /// Those of the vault.
+    pub languages: Languages,
 }
 
 impl Terms {
@@ -31,6 +40,21 @@ impl Terms {
     pub fn weights(&self) -> Vec<(&str, f32)> {
         self.found.iter().map(|term| (term.text.as_str(), term.weight)).collect()
     }
+
+    /// The position of the term that `text` is a form of.
+    pub fn position(&self, text: &str) -> Option<usize> {
+        self.found
+            .iter()
+            .position(|term| term.text == text || term.forms.iter().any(|it| it == text))
+    }
+}
+
+/// A term of the query, before it is looked up.
+struct Wanted<'a> {
+    text: String,
+    forms: Vec<String>,
+    kind: TermKind,
+    word: &'a str,
 }
 
 /// The folded words of each `"quoted phrase"`. A quote without a partner is punctuation.
@@ -51,53 +75,44 @@ pub fn spaced_words(text: &str) -> String {
 
 /// The terms of `query`. With `guess`, a word that no note has falls back to one that is like it.
 pub fn terms_of(index: &Index, query: &str, guess: bool) -> Result<Terms, Damaged> {
-    let mut asked: Vec<(String, TermKind, &str)> = Vec::new();
-    let mut seen = foldhash::HashSet::default();
-    let typed: Vec<&str> = words(query).take(4_096).map(|range| &query[range]).collect();
-    for (at, &word) in typed.iter().enumerate() {
-        let beside = [at + 1, at.wrapping_sub(1)].into_iter().filter_map(|at| typed.get(at));
-        if let Some(day) = beside
-            .filter_map(|month| day_term(word, month))
-            .next()
-            .filter(|day| seen.insert(day.clone()))
-        {
-            asked.push((day, TermKind::Whole, word));
-        }
-        terms(word, &mut |term, part| {
-            if part != TermKind::Character && seen.insert(term.to_owned()) {
-                asked.push((term.to_owned(), part, word));
-            }
-        });
-    }
-    if asked.iter().any(|(_, part, _)| *part != TermKind::Stop) {
-        asked.retain(|(_, part, _)| *part != TermKind::Stop);
-    }
+    let mut all = Terms { languages: index.languages(), ..Terms::default() };
+    let asked = wanted_terms(query, all.languages);
     let rarity = |notes: usize| {
         ((index.notes().saturating_sub(notes) as f32 + 0.5) / (notes as f32 + 0.5)).ln_1p()
     };
-    let mut all = Terms::default();
+    let has_subject = asked.iter().any(|wanted| !all.languages.stops(wanted.word));
     let mut guesses_left = 8;
-    for (text, part, word) in &asked {
-        let occurrences = index.occurrences(text)?;
+    for wanted in &asked {
+        let Wanted { text, forms, kind, word } = wanted;
+        let mut occurrences = occurrences(index, wanted)?;
         let is_small_number = text.len() <= 2 && text.bytes().all(|byte| byte.is_ascii_digit());
-        let share = if *part == TermKind::Piece || is_small_number { PIECE_WEIGHT } else { 1.0 };
+        let share = if *kind == TermKind::Piece || is_small_number { PIECE_WEIGHT } else { 1.0 };
         let weight = share * rarity(note_count(&occurrences).max(1));
+        let term = |text, forms, weight, occurrences, is_guess| Term {
+            text,
+            forms,
+            word: (*word).to_owned(),
+            weight,
+            occurrences,
+            is_guess,
+        };
+        if has_subject && all.languages.stops(word) {
+            // `die` says nothing about a German note, and still counts in an English one.
+            occurrences.retain(|found| !index.languages_of(found.note).stops(word));
+            if occurrences.is_empty() {
+                continue;
+            }
+        }
         all.total += weight;
         if !occurrences.is_empty() {
-            all.found.push(Term { text: text.clone(), weight, occurrences, instead_of: None });
-        } else if guess && *part == TermKind::Whole && guesses_left > 0 {
+            all.found.push(term(text.clone(), forms.clone(), weight, occurrences, false));
+        } else if guess && *kind == TermKind::Whole && guesses_left > 0 {
             guesses_left -= 1;
-            for (text, occurrences) in guesses(index, text, &fold(word))?
-                .into_iter()
-                .filter(|(text, _)| seen.insert(text.clone()))
-            {
-                let weight = GUESS_WEIGHT * rarity(note_count(&occurrences));
-                all.found.push(Term {
-                    text,
-                    weight,
-                    occurrences,
-                    instead_of: Some((*word).to_owned()),
-                });
+            for (text, occurrences) in guesses(index, text, word)? {
+                if asked.iter().all(|other| other.text != text) && all.position(&text).is_none() {
+                    let weight = GUESS_WEIGHT * rarity(note_count(&occurrences));
+                    all.found.push(term(text, Vec::new(), weight, occurrences, true));
+                }
             }
         }
     }
@@ -106,56 +121,49 @@ pub fn terms_of(index: &Index, query: &str, guess: bool) -> Result<Terms, Damage
     Ok(all)
 }
 
-/// The terms that start with `word`, or else the one nearest in spelling to its stem.
-fn guesses(
-    index: &Index,
-    stem: &str,
-    word: &str,
-) -> Result<Vec<(String, Vec<Occurrence>)>, Damaged> {
-    let length = word.chars().count();
-    if length < 3
-        || !word.chars().all(|c| c.is_alphanumeric() && !is_unspaced(c))
-        || word.chars().all(char::is_numeric)
-    {
-        return Ok(Vec::new());
+/// Each term of `query` once. Stop words count only if it has no others.
+fn wanted_terms(query: &str, languages: Languages) -> Vec<Wanted<'_>> {
+    let mut asked: Vec<Wanted> = Vec::new();
+    let typed: Vec<&str> = words(query).take(4_096).map(|range| &query[range]).collect();
+    for (at, &word) in typed.iter().enumerate() {
+        let mut beside = [at + 1, at.wrapping_sub(1)].into_iter().filter_map(|at| typed.get(at));
+        if let Some(day) = beside.find_map(|month| day_term(word, month)) {
+            asked.push(Wanted { text: day, forms: Vec::new(), kind: TermKind::Whole, word });
+        }
+        terms_in(languages, word, &mut |term, kind| match (kind, asked.last_mut()) {
+            (TermKind::Character, _) => {}
+            (TermKind::Stem, Some(last)) => last.forms.push(term.to_owned()),
+            _ => {
+                // Whoever types `led` may mean `LED`.
+                let acronym = Some(fold(word)).filter(|it| is_irregular(it) && it != term);
+                let forms = acronym.map(Into::into).into_iter().collect();
+                asked.push(Wanted { text: term.to_owned(), forms, kind, word });
+            }
+        });
     }
-    // Terms are stems, so the start of a word may run a little past the end of its term.
-    let is_prefix = |term: &str| {
-        term.starts_with(word)
-            || (term.len() >= 6 && word.len() <= term.len() + 3 && word.starts_with(term))
-    };
-    let within = |edits: usize| {
-        move |term: &str| {
-            // A short form is one slip away from too many words.
-            let is_long = |form: &str| form.chars().count() > 4 * edits;
-            let near = |form: &str| {
-                is_long(form)
-                    && term.len().abs_diff(form.len()) <= edits * 2
-                    && strsim::osa_distance(term, form) <= edits
-            };
-            // A slip in the first letter is rare, and ruling it out keeps unrelated words apart.
-            term.chars().next() == word.chars().next() && (near(stem) || near(word))
-        }
-    };
-    let spelled = word.chars().all(char::is_alphabetic) && !is_common_word(word);
-    type Fits<'a> = &'a dyn Fn(&str) -> bool;
-    let tries: [(Fits, usize, bool); 3] =
-        [(&is_prefix, 4, true), (&within(1), 1, spelled), (&within(2), 1, spelled)];
-    for (fits, most, _) in tries.into_iter().filter(|(.., applies)| *applies) {
-        let mut found = Vec::new();
-        for term in index.terms(|term| fits(term) && term.chars().all(char::is_alphanumeric))? {
-            found.extend(
-                Some((term.to_owned(), index.occurrences(term)?))
-                    .filter(|(_, occurrences)| !occurrences.is_empty()),
-            );
-        }
-        found.sort_by_cached_key(|(_, occurrences)| std::cmp::Reverse(note_count(occurrences)));
-        found.truncate(most);
-        if !found.is_empty() {
-            return Ok(found);
+    let mut seen = foldhash::HashSet::default();
+    asked.retain(|wanted| seen.insert(wanted.text.clone()));
+    if asked.iter().any(|wanted| wanted.kind != TermKind::Stop) {
+        asked.retain(|wanted| wanted.kind != TermKind::Stop);
+    }
+    asked
+}
+
+/// A word of a note is filed under several of the forms, so in each note only the most frequent counts.
+fn occurrences(index: &Index, wanted: &Wanted) -> Result<Vec<Occurrence>, Damaged> {
+    if wanted.forms.is_empty() {
+        return index.occurrences(&wanted.text);
+    }
+    let mut by_note: BTreeMap<u32, Vec<Occurrence>> = BTreeMap::new();
+    for form in wanted.forms.iter().chain([&wanted.text]) {
+        for found in index.occurrences(form)?.chunk_by(|a, b| a.note == b.note) {
+            let most = by_note.entry(found[0].note).or_default();
+            if found.len() > most.len() {
+                *most = found.to_vec();
+            }
         }
     }
-    Ok(Vec::new())
+    Ok(by_note.into_values().flatten().collect())
 }
 
 /// The terms that best set `text` apart from the other notes.
@@ -164,7 +172,7 @@ pub fn terms_like(index: &Index, text: &str) -> Result<Terms, Damaged> {
     for range in words(text).take(4_096) {
         terms(&text[range], &mut |term, _| *counts.entry(term.to_owned()).or_default() += 1.0);
     }
-    let mut all = Terms::default();
+    let mut all = Terms { languages: index.languages(), ..Terms::default() };
     let mut texts: Vec<&str> = words(text).take(4_096).map(|range| &text[range]).collect();
     texts.sort_unstable();
     texts.dedup();

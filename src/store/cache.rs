@@ -12,6 +12,8 @@ use crate::env::Env;
 
 /// Hashed at build time from the sources whose results are cached.
 const MAGIC: &[u8] = concat!("agent-notes cache ", env!("CACHE_FORMAT")).as_bytes();
+/// For files whose name holds the version of their content. It has the length of [`MAGIC`].
+const LASTING: &[u8; MAGIC.len()] = b"agent-notes cache of every release";
 /// The magic, the file's id and its number of sections.
 const HEADER: usize = MAGIC.len() + 16;
 /// A section's end and its checksum.
@@ -25,12 +27,29 @@ pub struct Cache {
     /// `None` if caching is off.
     place: Option<PathBuf>,
     origin: PathBuf,
+    magic: &'static [u8],
 }
 
 impl Cache {
     pub fn of(env: &Env, folder: &Path, enabled: bool) -> Self {
         let place = enabled.then(|| env.cache_dir.join("vaults").join(super::folder_key(folder)));
-        Self { place, origin: folder.to_owned() }
+        Self { place, origin: folder.to_owned(), magic: MAGIC }
+    }
+
+    /// The same cache, for what takes too long to make again after each release.
+    pub fn lasting(&self) -> Self {
+        Self { magic: LASTING, ..self.clone() }
+    }
+
+    /// Where a file of this name lies, unless caching is off.
+    pub fn file(&self, name: &str) -> Option<PathBuf> {
+        Some(self.place.as_ref()?.join(name))
+    }
+
+    /// Whether caching is on, and its folder is there to be written in or can be made.
+    pub fn is_writable(&self) -> bool {
+        let nearest = self.place.iter().flat_map(|it| it.ancestors()).find(|above| above.exists());
+        nearest.is_some_and(|it| it.is_dir() && crate::platform::check_writable(it).is_ok())
     }
 
     pub fn load(&self, name: &str) -> Option<Sections> {
@@ -38,7 +57,7 @@ impl Cache {
         // SAFETY: cache files are replaced by renaming and never written in place.
         #[expect(unsafe_code)]
         let map = unsafe { memmap2::Mmap::map(&file) }.ok()?;
-        let id = number(map.strip_prefix(MAGIC)?, 0)?;
+        let id = number(map.strip_prefix(self.magic)?, 0)?;
         let sections = usize::try_from(number(&map, MAGIC.len() + 8)?)
             .ok()
             .filter(|count| *count <= map.len() / ROW)?;
@@ -53,7 +72,8 @@ impl Cache {
             write(&place.join(ORIGIN), &[origin.to_string_lossy().as_bytes()]);
         }
         let id = sections.first().map_or(0, |first| super::hash(first.as_ref()));
-        let mut head = [MAGIC, &id.to_le_bytes(), &(sections.len() as u64).to_le_bytes()].concat();
+        let mut head =
+            [self.magic, &id.to_le_bytes(), &(sections.len() as u64).to_le_bytes()].concat();
         let mut end = (HEADER + ROW * sections.len()) as u64;
         for (index, section) in sections.iter().map(AsRef::as_ref).enumerate() {
             end += section.len() as u64;
@@ -70,6 +90,16 @@ impl Cache {
     pub fn size(&self) -> u64 {
         let files = self.place.iter().flat_map(std::fs::read_dir).flatten().flatten();
         files.filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
+    }
+
+    /// Removes the files whose name starts with `prefix` and which this cache cannot load.
+    pub fn remove_unreadable(&self, prefix: &str) {
+        let files = self.place.iter().flat_map(fs::read_dir).flatten().flatten();
+        for name in files.filter_map(|file| file.file_name().into_string().ok()) {
+            if name.starts_with(prefix) && self.load(&name).is_none() {
+                self.remove(&name);
+            }
+        }
     }
 
     pub fn remove(&self, name: &str) {

@@ -5,6 +5,7 @@ mod common;
 pub mod date;
 mod encoding;
 mod json;
+mod languages;
 pub mod line_ends;
 mod lines;
 mod name;
@@ -19,9 +20,10 @@ pub mod words;
 
 use std::borrow::Cow;
 
-pub use common::{is_common_word, is_stop_word};
+pub use common::{is_common_word, is_english_word, is_irregular, is_stop_word};
 pub use encoding::{Encoding, characters, decode};
 pub use json::json;
+pub use languages::{Languages, is_acronym};
 pub use lines::{fence, has_lines_of, is_bullet, is_heading, is_in_field, line_start};
 pub use name::{check_name, slug};
 pub use sentences::sentences;
@@ -66,6 +68,12 @@ pub fn fold(text: &str) -> Cow<'_, str> {
             'ı' => plain.push('i'),
             'ς' => plain.push('σ'),
             '’' => plain.push('\''),
+            // Persian and Arabic keyboards give these different letters, and the stroke only stretches.
+            'ک' => plain.push('ك'),
+            'ی' | 'ى' => plain.push('ي'),
+            'ة' | 'ە' => plain.push('ه'),
+            'ـ' => {}
+            '٠'..='٩' | '۰'..='۹' => plain.push(char::from(b'0' + letter as u8 % 16)),
             other => plain.push(other),
         }
     }
@@ -136,7 +144,7 @@ pub fn distinct(names: impl Iterator<Item = String>) -> Vec<String> {
 pub fn stem(word: &str) -> Cow<'_, str> {
     let word = common::regular_form(word).unwrap_or(word);
     if word.len() > 3 && word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        rust_stemmers::Stemmer::create(rust_stemmers::Algorithm::English).stem(word)
+        pagefind_stem::Stemmer::create(pagefind_stem::Algorithm::English).stem(word)
     } else {
         word.into()
     }

@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use super::{fold, is_stop_word, is_unspaced, is_word_char, stem};
+use super::languages::without_article;
+use super::{Languages, fold, is_acronym, is_stop_word, is_unspaced, is_word_char, stem};
 
 /// Longer runs are hashes or encoded data. They are indexed by their start.
 const LONGEST: usize = 96;
@@ -18,6 +19,8 @@ pub enum TermKind {
     Stop,
     /// One character of a longer run in a script without spaces.
     Character,
+    /// The stem, in another language than English, of the word whose term came just before.
+    Stem,
 }
 
 /// The words of `text`. `max_idle_conns`, `src/db/pool.rs` and `won't` are one word each.
@@ -138,15 +141,20 @@ fn plain_run(bytes: &[u8]) -> usize {
 
 /// Calls `each` with every term of one word.
 pub fn terms(word: &str, each: &mut dyn FnMut(&str, TermKind)) {
+    terms_in(Languages::default(), word, each);
+}
+
+/// Like [`terms`], with the word's stems in `languages` too.
+pub fn terms_in(languages: Languages, word: &str, each: &mut dyn FnMut(&str, TermKind)) {
     if !word.chars().any(is_unspaced) {
-        return spaced(&word[..word.floor_char_boundary(LONGEST)], each);
+        return spaced(languages, &word[..word.floor_char_boundary(LONGEST)], each);
     }
     // Without a dictionary, pairs of characters stand in for the words of Chinese and Japanese.
     let folded: Vec<char> = unicode_normalization::UnicodeNormalization::nfkc(word).collect();
     for run in folded.chunk_by(|a, b| is_unspaced(*a) == is_unspaced(*b)) {
         if !is_unspaced(run[0]) {
             let text: String = run.iter().collect();
-            words(&text).for_each(|range| spaced(&text[range], each));
+            words(&text).for_each(|range| spaced(languages, &text[range], each));
             continue;
         }
         let part = if run.len() == 1 { TermKind::Whole } else { TermKind::Character };
@@ -155,22 +163,32 @@ pub fn terms(word: &str, each: &mut dyn FnMut(&str, TermKind)) {
     }
 }
 
-fn spaced(word: &str, each: &mut dyn FnMut(&str, TermKind)) {
+fn spaced(languages: Languages, word: &str, each: &mut dyn FnMut(&str, TermKind)) {
     let is_simple = word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
     let mut seen: Vec<String> = Vec::new();
     let mut emit = |text: &str, part: TermKind| {
         let folded = fold(text);
-        let stop = is_stop_word(&folded) || folded.ends_with("n't");
-        let term = if stop { folded.clone() } else { stem(&folded) };
-        if !term.is_empty() && !seen.iter().any(|known| *known == term) {
-            each(&term, if stop { TermKind::Stop } else { part });
-            seen.extend((!is_simple).then(|| term.into_owned()));
+        let stop =
+            is_stop_word(&folded) || folded.ends_with("n't") || Languages::default().stops(text);
+        // `LED` is no form of `lead`.
+        let term = if stop || is_acronym(text) {
+            folded.as_ref().into()
+        } else {
+            stem(without_article(&folded))
+        };
+        if term.is_empty() || seen.iter().any(|known| *known == term) {
+            return;
+        }
+        each(&term, if stop { TermKind::Stop } else { part });
+        seen.extend((!is_simple).then(|| term.into_owned()));
+        if !stop {
+            languages.stems(text).for_each(|stem| each(&stem, TermKind::Stem));
         }
     };
     if let Some((before, after)) = word.split_once(['\'', '’']) {
         match &*fold(after) {
             "t" => return emit(word, TermKind::Stop),
-            "s" | "d" | "m" | "re" | "ve" | "ll" => return spaced(before, each),
+            "s" | "d" | "m" | "re" | "ve" | "ll" => return spaced(languages, before, each),
             _ => {}
         }
     }

@@ -189,8 +189,12 @@ impl<'a> Vault<'a> {
         text
     }
 
-    fn is_raw_note(&self, path: &VaultPath) -> bool {
-        self.include == Include::Raw && path.split('/').any(|part| part == "raw")
+    pub fn includes_raw(&self) -> bool {
+        self.include == Include::Raw
+    }
+
+    pub fn is_raw_note(&self, path: &VaultPath) -> bool {
+        self.includes_raw() && path.split('/').any(|part| part == "raw")
     }
 
     /// Whether Obsidian's settings or ours hide the file at `path`.

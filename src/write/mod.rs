@@ -23,4 +23,4 @@ pub use compose::NewNote;
 pub use draft::Draft;
 pub use outcome::{Action, Done, Planned};
 pub use seen::Seen;
-pub use transaction::{index, transact};
+pub use transaction::{Indexed, index, transact};

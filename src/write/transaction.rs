@@ -9,7 +9,7 @@ use super::draft::Draft;
 use super::{Done, Planned, catalog_file};
 use crate::config::{Catalog, Context};
 use crate::error::{ErrorKind, Result};
-use crate::store::{Change, Content, Lock, Receipt, Store, file};
+use crate::store::{Change, Content, Lock, Receipt, Role, Store, file};
 use crate::vault_path::VaultPath;
 
 /// How often a plan is made again when a file changed between its reading and its writing.
@@ -72,6 +72,10 @@ fn attempt<R>(
     let receipt = Receipt::new(context, label, draft.undoes.as_ref(), draft.pull.as_ref());
     store.commit(env, &draft.set, receipt)?;
     // The notes are safe by now, so what is left may fail without failing the operation.
+    let is_derived = |change: &Change| matches!(change, Change::Write { role: Role::Derived, .. });
+    if !draft.set.changes.iter().all(is_derived) {
+        crate::search::meaning::worker::after_change(&draft.vault);
+    }
     if let Some(directory) = &scope.project.claim {
         let claimed = crate::write::config_file::edit(env, false, |file| {
             file.put(

@@ -12,6 +12,8 @@ pub const NOW: &str = "2027-02-09T08:15:00Z";
 
 /// A machine of its own: `home/`, `vault/`, and the working directory `code/shop/`.
 pub struct World {
+    /// Before the folder, so that it is dropped first.
+    worker: Worker,
     _temporary: tempfile::TempDir,
     pub top: PathBuf,
     pub home: PathBuf,
@@ -20,6 +22,19 @@ pub struct World {
     /// The project's folder.
     pub folder: PathBuf,
     pub variables: BTreeMap<String, String>,
+}
+
+/// The folder of the background process that makes vectors, which must not outlive its HOME.
+struct Worker(PathBuf);
+
+impl Drop for Worker {
+    /// Without its lock file it ends, and lets go of the lock.
+    fn drop(&mut self) {
+        if let Ok(lock) = fs::File::open(self.0.join("lock")) {
+            let _ = fs::remove_dir_all(&self.0);
+            let _ = lock.lock();
+        }
+    }
 }
 
 pub struct Ran {
@@ -47,6 +62,7 @@ impl World {
             .map(|(name, value)| (name.to_owned(), value.to_owned()))
             .collect();
         Self {
+            worker: Worker(home.join(".cache/agent-notes/worker")),
             _temporary: temporary,
             folder: home.join(".claude/agent-memory"),
             top,
@@ -88,6 +104,14 @@ impl World {
     pub fn set(&mut self, variable: &str, value: &str) -> &mut Self {
         self.variables.insert(variable.to_owned(), value.to_owned());
         self
+    }
+
+    /// Whether the background process runs, or has an order that it has yet to take.
+    pub fn has_worker(&self) -> bool {
+        let is_ordered =
+            fs::read_dir(self.worker.0.join("orders")).is_ok_and(|all| all.count() > 0);
+        let lock = fs::File::open(self.worker.0.join("lock"));
+        is_ordered || lock.is_ok_and(|lock| lock.try_lock().is_err())
     }
 
     /// Moves to a directory below the top, which is made if need be.

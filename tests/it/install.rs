@@ -126,6 +126,17 @@ mod wizard {
     }
 
     #[test]
+    fn it_preselects_meaning_and_goes_for_the_model_only_after_the_last_answer() {
+        let mut world = World::bare();
+        let mut terminal = start(world.set("HF_HUB_OFFLINE", "1"), &["install"]);
+        answer(&mut terminal, "linked pages", "\r");
+        answer(&mut terminal, "search by meaning", "\r");
+        assert!(!answer(&mut terminal, "Go ahead", "y").contains("HF_HUB_OFFLINE"));
+        assert!(terminal.exp_eof().unwrap().contains("HF_HUB_OFFLINE is set"));
+        assert!(config(&world).contains("semantic = true"));
+    }
+
+    #[test]
     fn reconfigure_starts_from_todays_values() {
         let world = World::new("wiki");
         put(world.vault.join("Mine.md"), "A note.");

@@ -15,6 +15,7 @@ mod guard;
 mod harness;
 mod hooks;
 mod install;
+mod languages;
 mod line_ends;
 mod links;
 mod lint;

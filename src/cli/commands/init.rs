@@ -2,9 +2,9 @@
 
 use crate::cli::App;
 use crate::error::Result;
-use crate::ops::init;
+use crate::ops::{embed, init};
+use crate::search::meaning::worker;
 use crate::text::count;
-use crate::write;
 
 /// Make this project's folders, and pin --project, --mode and --vault to this directory
 #[derive(clap::Args)]
@@ -32,20 +32,42 @@ impl Init {
 
 /// Regenerate the catalog after notes were changed by hand
 #[derive(clap::Args)]
-#[command(after_help = "Example:
-  agent-notes memory index")]
-pub struct Index {}
+#[command(after_help = "Examples:
+  agent-notes memory index
+  agent-notes memory index --embed")]
+pub struct Index {
+    /// Also give every note its vectors for search by meaning, now. A missing model is fetched (90 MB)
+    #[arg(long)]
+    embed: bool,
+    /// Be the background process that makes vectors
+    #[arg(long, hide = true)]
+    worker: bool,
+}
 
 impl Index {
     pub fn run(self, app: &App) -> Result<()> {
-        app.out.done(&write::index(&app.context()?)?, |report| match &report.path {
-            Some(path) => format!(
-                "Index {}: {} ({})\n",
-                if report.changed { "updated" } else { "is up to date" },
-                path.display(),
-                count(report.notes, "note")
-            ),
-            None => "No catalog is kept here.\n".into(),
+        if self.worker {
+            worker::serve(&app.env);
+            return Ok(());
+        }
+        let context = app.context()?;
+        app.out.done(&embed::run(&context, self.embed)?, |embed::Report { catalog, vectors }| {
+            let mut text = match &catalog.path {
+                Some(path) => format!(
+                    "Index {}: {} ({})\n",
+                    if catalog.changed { "updated" } else { "is up to date" },
+                    path.display(),
+                    count(catalog.notes, "note")
+                ),
+                None => "No catalog is kept here.\n".into(),
+            };
+            if let Some(vectors) = vectors {
+                text += &format!("Vectors: {} of {}\n", vectors.whole, count(vectors.notes, "note"));
+                if !context.settings.search.semantic {
+                    text += "To have every search use them: agent-notes config set search.semantic true\n";
+                }
+            }
+            text
         })
     }
 }

@@ -19,6 +19,9 @@ pub struct Install {
     /// Copy the notes that you have into the new mode or vault, with their links. The old ones stay
     #[arg(long)]
     copy_notes: bool,
+    /// Search by meaning too, and fetch its model now (90 MB)
+    #[arg(long)]
+    semantic: bool,
     #[command(flatten)]
     hosts: Hosts,
 }
@@ -37,7 +40,10 @@ impl Install {
     pub fn run(self, app: &App) -> Result<()> {
         let (mut request, installed) = install::current(&app.env, &app.flags)?;
         (request.reach, request.copy_notes) = (self.hosts.scope, self.copy_notes);
-        let named = app.flags.mode.is_some() || !self.hosts.host.is_empty();
+        if self.semantic {
+            (request.semantic, request.fetches_model) = (true, true);
+        }
+        let named = self.semantic || app.flags.mode.is_some() || !self.hosts.host.is_empty();
         if !self.hosts.host.is_empty() {
             request.hosts = self.hosts.host;
         }

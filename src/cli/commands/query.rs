@@ -5,6 +5,7 @@ use crate::cli::commands::filter::FilterFlags;
 use crate::cli::output::{self, Style};
 use crate::error::Result;
 use crate::guard;
+use crate::ops::explain::Explanation;
 use crate::ops::query::{self, Answer, Fitting, Method, Report};
 use crate::text::count;
 
@@ -36,12 +37,15 @@ pub struct Query {
     /// Find the notes most like this one
     #[arg(long, value_name = "NOTE", group = "method", conflicts_with = "text")]
     like: Option<String>,
-    /// Search by meaning too. The first use fetches a model of 90 MB
+    /// Search by meaning too, and first make what that needs: the model (90 MB) and missing vectors
     #[arg(long, overrides_with = "no_semantic")]
     semantic: bool,
     /// Search by words alone, whatever the settings say
     #[arg(long)]
     no_semantic: bool,
+    /// Show what each score is made of
+    #[arg(long)]
+    explain: bool,
     /// Search expired, superseded, voted-down and archived notes too
     #[arg(long)]
     all: bool,
@@ -92,6 +96,7 @@ impl Query {
             raw: self.raw,
             all_projects: self.all_projects,
             semantic: (self.semantic || self.no_semantic).then_some(self.semantic),
+            explain: self.explain,
             context_files: self.context_file,
             context_tags: self.context_tag,
         };
@@ -105,6 +110,12 @@ impl Query {
             output::remark(format!(
                 "No note has \"{}\"; searched for \"{}\" instead.",
                 correction.word, correction.searched
+            ));
+        }
+        if let Some(notes) = report.without_vectors {
+            output::remark(format!(
+                "Searched {} by words alone, for lack of vectors so far; `agent-notes memory index --embed` makes them now.",
+                count(notes, "note")
             ));
         }
         if let Some(suggestion) = &report.suggestion {
@@ -138,8 +149,11 @@ fn render(app: &App, asked: &str, report: &Report) -> String {
         let said = found.turn.as_ref().map_or_else(String::new, |turn| {
             Style::Dim.paint(format_args!("{}, {}: ", turn.date, turn.speaker.name()))
         });
+        let explained: String = (found.explanation.iter().flat_map(Explanation::lines))
+            .map(|line| format!("  {}\n", Style::Dim.paint(line)))
+            .collect();
         format!(
-            "\n{kind} {}\n  {place}\n{stale}  {said}{snippet}{}\n",
+            "\n{kind} {}\n  {place}\n{stale}  {said}{snippet}{}\n{explained}",
             Style::Bold.paint(guard::shortened(&found.title, 200)),
             &found.snippet[done..]
         )

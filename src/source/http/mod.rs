@@ -6,13 +6,13 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use ureq::config::{Config, ConfigBuilder};
+use ureq::config::{Config, ConfigBuilder, RedirectAuthHeaders};
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::{DefaultConnector, NextTimeout};
-use ureq::{Agent, Proxy};
+use ureq::{Agent, Proxy, ProxyProtocol};
 use url::{Host, Url};
 
 use super::format::{self, Clues, Document};
@@ -27,10 +27,20 @@ const SILENCE_LIMIT: Duration = Duration::from_secs(15);
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// A client for a URL that we trust: proxy variables, the system's certificates and a limit on
-/// silence. It follows redirects, and has no address rule and no limit on total time.
+/// silence. It follows redirects, with credentials only to the same host, leaves the status to the
+/// caller, and has no address rule and no limit on total time.
 pub fn agent(env: &Env, url: &str) -> Result<Agent> {
     let proxy = parse(url).and_then(|url| proxy(&|name| env.var(name), &url));
-    Ok(settings(proxy.map_err(|why| why.about(&label(url)))?).build().new_agent())
+    let config = settings(proxy.map_err(|why| why.about(&label(url)))?);
+    let config = config.redirect_auth_headers(RedirectAuthHeaders::SameHost);
+    Ok(config.http_status_as_error(false).build().new_agent())
+}
+
+/// A client that reaches only this machine: no proxy and no redirect. The caller limits its time.
+pub fn loopback_agent() -> Agent {
+    let config = settings(None).max_redirects(0).http_status_as_error(false).timeout_per_read(None);
+    let guard = Guard(Arc::new(|address| address.ip().is_loopback()));
+    Agent::with_parts(config.build(), DefaultConnector::default(), guard)
 }
 
 #[expect(deprecated, reason = "ring has no post-quantum key exchange, but is far quicker to build")]
@@ -59,9 +69,17 @@ fn proxy(variables: &Variables, url: &Url) -> Result<Option<Proxy>, Unreadable> 
         entry.trim() == "*" || front.is_some_and(|front| front.is_empty() || front.ends_with('.'))
     });
     let chosen = either(&format!("{}_proxy", url.scheme())).or_else(|| either("all_proxy"));
-    chosen.filter(|_| !exempt).map(Proxy::new).transpose().map_err(|_| {
+    let Some(chosen) = chosen.filter(|_| !exempt) else { return Ok(None) };
+    let proxy = Proxy::new(chosen).map_err(|_| {
         Unreadable::new("the proxy variable is not a URL", "check HTTPS_PROXY and HTTP_PROXY")
-    })
+    })?;
+    if !matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https) {
+        return Err(Unreadable::new(
+            "the proxy is a SOCKS proxy, and only HTTP proxies are supported",
+            "set HTTPS_PROXY and HTTP_PROXY to an HTTP proxy, or name this host in NO_PROXY",
+        ));
+    }
+    Ok(Some(proxy))
 }
 
 /// Whether an address belongs to the open internet, rather than to this machine or its network.
@@ -92,7 +110,7 @@ pub fn is_public(address: IpAddr) -> bool {
 }
 
 /// The URL without its credentials, tokens and fragment.
-pub(super) fn label(url: &str) -> String {
+pub fn label(url: &str) -> String {
     let plain = Url::parse(url).map(|mut url| {
         let _ = (url.set_username(""), url.set_password(None));
         url.set_fragment(None);
