@@ -39,6 +39,14 @@ struct HandEdit {
     name: String,
     /// Its bytes, before any command went on with them.
     id: Id,
+    /// Whether it is back under a name that the team has moved it away from.
+    has_former_name: bool,
+}
+
+impl HandEdit {
+    fn new(name: String, id: Id) -> Self {
+        Self { name, id, has_former_name: false }
+    }
 }
 
 pub struct Inquiry<'a> {
@@ -99,7 +107,7 @@ impl Inquiry<'_> {
             .collect();
 
         let reverted: Vec<HandEdit> = changed.extract_if(.., |it| is_earlier(it)).collect();
-        new.retain(is_earlier);
+        new.retain(|it| it.has_former_name || is_earlier(it));
         changed.retain(|it| {
             let [old, new] = [&base[&it.name], &it.id].map(|id| decode(blobs.get(id)).0);
             is_copied && !has_lines_of(&new, &old)
@@ -140,6 +148,11 @@ impl Inquiry<'_> {
             // An earlier version under any name is from a copy, and so is its move.
             if shared.contains(&edit.id) && (is_copied || base[old] != edit.id) {
                 history.entry(edit.name.clone()).or_default().push(edit.id.clone());
+            } else if is_copied && history.contains_key(&edit.name) {
+                // The copy is from before the move, and has edits that were pushed only after it.
+                let later = versions(history, old).to_vec();
+                history.entry(edit.name.clone()).or_default().splice(0..0, later);
+                edit.has_former_name = true;
             } else {
                 edit.name.clone_from(old);
             }
@@ -156,7 +169,7 @@ impl Inquiry<'_> {
         let (mut edits, mut runs) = (Vec::new(), Vec::new());
         for (name, id) in changed {
             match self.ours.run(self.context, self.trail, name) {
-                None => edits.push(HandEdit { name: name.clone(), id: id.clone() }),
+                None => edits.push(HandEdit::new(name.clone(), id.clone())),
                 Some(run) => {
                     runs.extend(run.origin().and_then(|it| names.get(it)).map(|it| (*it, id, run)))
                 }
@@ -168,14 +181,14 @@ impl Inquiry<'_> {
             let is_undone =
                 self.is_thorough && self.trail.was_undone(&vault_path(self.context, name));
             if !run.has_written() || is_undone {
-                edits.push(HandEdit { name: name.clone(), id: id.clone() });
+                edits.push(HandEdit::new(name.clone(), id.clone()));
             } else if let Some(bytes) = run.start_unless_through(hash(blobs.get(&base[name]))) {
                 started.push(name.clone());
                 starts.push(bytes);
             }
         }
         edits.extend(
-            started.into_iter().zip(blobs.store(starts)?).map(|(name, id)| HandEdit { name, id }),
+            started.into_iter().zip(blobs.store(starts)?).map(|(name, id)| HandEdit::new(name, id)),
         );
         edits.retain(|it| base.get(&it.name) != Some(&it.id));
 
