@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::operations::{Stage, State};
 use super::sample;
 use super::strace::{self, Call};
-use crate::harness::{World, finish, put, snapshot};
+use crate::harness::{NOW, World, finish, put, snapshot};
 
 struct Service {
     name: &'static str,
@@ -123,7 +123,9 @@ struct Trial {
 
 impl Trial {
     fn of(service: &Service) -> Self {
-        let world = World::new("obsidian");
+        let mut world = World::new("obsidian");
+        // A commit's id reaches the undo history, which must be the same in every run.
+        world.set("GIT_AUTHOR_DATE", NOW).set("GIT_COMMITTER_DATE", NOW);
         let (input, root) = ((service.prepare)(&world), world.vault.clone());
         let stage = Stage::new(world, root, [&["--no-cache"], service.arguments].concat(), &input);
         stage.world.pipe(&stage.arguments, &input).ok();
@@ -193,7 +195,10 @@ fn a_kill_at_any_step_of_sync_a_hook_or_mcp_leaves_whole_commits() {
                 trial.kill_at(call) == *states.get(done).unwrap_or(&stage.after),
                 "{case}: half done"
             );
-            trial.run_again(&case);
+            // After its last commit, the same call to MCP is a new request: a second checkpoint, say.
+            if done < states.len() || service.arguments != ["mcp"] {
+                trial.run_again(&case);
+            }
         }
         cases.len()
     };
