@@ -102,8 +102,15 @@ fn json(file: &Path) -> Value {
     serde_json::from_str(&crate::text::decode(&bytes).0).unwrap_or_default()
 }
 
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
 pub fn address(file: &Path) -> String {
-    const ESCAPED: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
     format!("obsidian://open?path={}", utf8_percent_encode(&file.to_string_lossy(), ESCAPED))
+}
+
+/// An address that tells nothing of where the vault lies. Obsidian knows a vault by its folder's name.
+pub fn address_in(obsidian_root: &Path, file: &str) -> String {
+    let vault = obsidian_root.file_name().unwrap_or_default().to_string_lossy();
+    let (vault, file) = (utf8_percent_encode(&vault, ESCAPED), utf8_percent_encode(file, ESCAPED));
+    format!("obsidian://open?vault={vault}&file={file}")
 }

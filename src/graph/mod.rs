@@ -3,6 +3,7 @@
 
 mod destination;
 mod diagram;
+mod images;
 mod page;
 mod placement;
 mod render;
@@ -34,14 +35,20 @@ pub enum GraphFormat {
 }
 
 impl GraphFormat {
-    /// The format that a file's name suggests.
-    pub fn of(file: &Path) -> Option<Self> {
-        match file.extension()?.to_ascii_lowercase().to_str()? {
-            "json" => Some(Self::Json),
-            "dot" | "gv" => Some(Self::Dot),
-            "mmd" | "mermaid" => Some(Self::Mermaid),
-            "html" | "htm" => Some(Self::Html),
-            _ => None,
+    /// The format that a file's name suggests. JSON under a picture's name would open nowhere.
+    pub fn of(file: &Path) -> Result<Self> {
+        let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        match extension.as_str() {
+            "dot" | "gv" => Ok(Self::Dot),
+            "mmd" | "mermaid" => Ok(Self::Mermaid),
+            "html" | "htm" => Ok(Self::Html),
+            "bmp" | "eps" | "gif" | "jpeg" | "jpg" | "pdf" | "png" | "svg" | "tiff" | "webp" => {
+                let message = format!("{} names a picture, and `graph` draws none", file.display());
+                Err(Error::new(ErrorKind::Invalid, message).with_hint(format!(
+                    "use --output graph.html, or Graphviz: agent-notes memory graph --format dot | dot -T{extension} > graph.{extension}"
+                )))
+            }
+            _ => Ok(Self::Json),
         }
     }
 }
@@ -51,6 +58,8 @@ pub struct Request<'a> {
     /// Only the notes within this many links of the one named.
     pub around: Option<(&'a str, usize)>,
     pub format: GraphFormat,
+    /// Whether a page may tell where the notes lie on this machine.
+    pub absolute_paths: bool,
 }
 
 #[derive(Serialize)]
@@ -67,12 +76,22 @@ struct Graph<'a> {
     links: Vec<(usize, usize)>,
     /// The position of the note whose neighbourhood this is.
     centre: Option<usize>,
+    /// How many notes of the project the filter or the neighbourhood leaves out.
+    left_out: usize,
+    /// For each of `notes`, its links with those.
+    cut_links: Vec<CutLinks>,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+struct CutLinks {
+    incoming: usize,
+    outgoing: usize,
 }
 
 /// The graph as the text of a file.
 pub fn draw(context: &Context, request: &Request) -> Result<String> {
     let vault = open_public(context, request)?;
-    Graph::select(&vault, request)?.text(&vault, request.format)
+    Graph::select(&vault, request)?.text(&vault, request)
 }
 
 /// Writes the graph to `to`, unless that would cost the user a note.
@@ -82,7 +101,7 @@ pub fn save(context: &Context, request: &Request, to: &Path) -> Result<GraphSave
     let vault = open_public(context, request)?;
     let graph = Graph::select(&vault, request)?;
     if !context.flags.dry_run {
-        file::replace(&path, graph.text(&vault, request.format)?.as_bytes())?;
+        file::replace(&path, graph.text(&vault, request)?.as_bytes())?;
     }
     Ok(GraphSaved { path, notes: graph.notes.len(), links: graph.links.len() })
 }
@@ -143,23 +162,35 @@ impl<'a> Graph<'a> {
 
         let places: HashMap<usize, usize> = kept.iter().copied().zip(0..).collect();
         let mut links = Vec::new();
-        for (from, &at) in kept.iter().enumerate() {
-            links.extend(targets[at].iter().filter_map(|to| Some((from, *places.get(to)?))));
+        let mut cut_links = vec![CutLinks::default(); kept.len()];
+        for (at, targets) in targets.iter().enumerate() {
+            for target in targets {
+                match (places.get(&at), places.get(target)) {
+                    (Some(&from), Some(&to)) => links.push((from, to)),
+                    (Some(&from), None) => cut_links[from].outgoing += 1,
+                    (None, Some(&to)) => cut_links[to].incoming += 1,
+                    (None, None) => {}
+                }
+            }
         }
+        let is_left_out =
+            |&at: &usize| vault.scope.holds(&vault.notes[at].path) && !places.contains_key(&at);
         links.sort_unstable();
         Ok(Self {
             notes: kept.iter().map(|&at| &vault.notes[at]).collect(),
             links,
             centre: centre.and_then(|at| places.get(&at).copied()),
+            left_out: (0..vault.notes.len()).filter(is_left_out).count(),
+            cut_links,
         })
     }
 
-    fn text(&self, vault: &Vault, format: GraphFormat) -> Result<String> {
-        match format {
+    fn text(&self, vault: &Vault, request: &Request) -> Result<String> {
+        match request.format {
             GraphFormat::Json => self.json(vault),
             GraphFormat::Dot => Ok(self.dot()),
             GraphFormat::Mermaid => Ok(self.mermaid()),
-            GraphFormat::Html => page::html(vault, self),
+            GraphFormat::Html => page::html(vault, self, request.absolute_paths),
         }
     }
 

@@ -84,7 +84,8 @@ pub(super) fn tag<'a>(before: &str, after: &'a str) -> Option<&'a str> {
     name.contains(|c: char| !c.is_ascii_digit()).then_some(name)
 }
 
-pub(super) fn block_id(before: &str, after: &str) -> Option<String> {
+/// The id, if a `^` between these two texts starts one.
+pub fn block_id(before: &str, after: &str) -> Option<String> {
     let length =
         after.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(after.len());
     let ends_line = after[length..]

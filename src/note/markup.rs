@@ -35,6 +35,8 @@ pub struct Markup {
     pub tags: Vec<String>,
     pub headings: Vec<Heading>,
     pub block_ids: Vec<String>,
+    /// Each formula with its dollar signs.
+    pub math: Vec<Range<usize>>,
     /// Code, HTML and math, in which nothing counts. Sorted and disjoint.
     pub(super) opaque: Vec<Range<usize>>,
     /// Links of any kind, to the web too, and tags.
@@ -149,7 +151,8 @@ impl Markup {
         self.links.retain(|link| !covers(&spans, link.span.start));
         self.links.append(&mut wikilinks);
         self.links.retain(|link| !covers(&math, link.span.start));
-        self.opaque.extend(math);
+        self.opaque.extend(math.iter().cloned());
+        self.math = math;
         merge(&mut self.opaque);
 
         let mut tag_spans = Vec::new();

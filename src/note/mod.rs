@@ -30,6 +30,7 @@ pub use body::{
 pub use frontmatter::{Frontmatter, Problem, Properties, Value};
 pub use headings::closed;
 pub use inert::{fenced, inert};
+pub use inline::block_id;
 pub use kind::Kind;
 pub use link::{Form, Link, name_key, visible};
 pub use markup::{Heading, Markup};

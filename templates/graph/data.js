@@ -1,18 +1,30 @@
-// The notes of the page, joined by their links and grouped by type.
+// The notes of the page, joined by their links and grouped by type, or else by folder.
 
 /**
+ * @typedef {{ key: string, values: string[] }} Property Each value is HTML.
+ *
  * @typedef {object} Drawn A note as `page.rs` writes it.
  * @property {string} title
  * @property {string | null} type
  * @property {string} path
  * @property {string[]} tags
+ * @property {string[]} aliases
+ * @property {Property[]} properties
+ * @property {{ incoming: number, outgoing: number }} cut Its links with notes that the page leaves out.
  * @property {number | null} created In seconds since 1970.
  * @property {string} obsidian
- * @property {string} html Holds no tag but those of `render.rs`.
+ * @property {string} html Holds no tag but those that `render/` writes.
  * @property {number} x
  * @property {number} y
  *
- * @typedef {{ name: string, notes: Drawn[], links: [number, number][], centre: number | null }} Data
+ * @typedef {object} Data
+ * @property {string} name
+ * @property {Drawn[]} notes
+ * @property {[number, number][]} links
+ * @property {number | null} centre
+ * @property {number} leftOut How many notes of the project the page does not hold.
+ * @property {string[]} images As `data:` addresses.
+ *
  * @typedef {{ name: string, colour: string, notes: Note[], shown: boolean }} Group
  * @typedef {Drawn & { group: Group, incoming: Note[], outgoing: Note[], near: Set<Note>, size: number }} Note
  */
@@ -47,9 +59,26 @@ function groupNamed(name) {
   return group;
 }
 
+/** @param {Drawn} note */
+const foldersOf = (note) => note.path.split("/").slice(0, -1);
+
+/** How many folders, from the top, hold all the notes. They tell no notes apart. */
+const sharedFolders = (() => {
+  const paths = data.notes.map(foldersOf);
+  const first = paths[0] ?? [];
+  const differing = first.findIndex((folder, at) => paths.some((folders) => folders[at] !== folder));
+  return differing < 0 ? first.length : differing;
+})();
+
+/** @param {Drawn} note */
+function groupName(note) {
+  const folder = foldersOf(note)[sharedFolders];
+  return note.type?.replace(/^\[\[(.*)\]\]$/, "$1") || (folder ? `${folder}/` : "no type");
+}
+
 /** @type {Note[]} */
 export const notes = data.notes.map((drawn) => {
-  const group = groupNamed(drawn.type || "no type");
+  const group = groupNamed(groupName(drawn));
   return { ...drawn, group, incoming: [], outgoing: [], near: new Set(), size: 0 };
 });
 
@@ -69,11 +98,18 @@ for (const note of notes) {
   note.group.notes.push(note);
 }
 
-export const projectName = data.name;
+export const { name: projectName, leftOut, images } = data;
 export const centre = data.centre === null ? null : notes[data.centre];
 export const groups = [...groupsByName.values()].toSorted((a, b) => b.notes.length - a.notes.length);
 /** The most linked first. */
 export const ranked = notes.toSorted((a, b) => b.near.size - a.near.size);
+
+/** @type {Map<string, number>} */
+const titleCounts = new Map();
+for (const { title } of notes) titleCounts.set(title.toLowerCase(), (titleCounts.get(title.toLowerCase()) ?? 0) + 1);
+
+/** @param {Note} note */
+export const hasNamesake = (note) => titleCounts.get(note.title.toLowerCase()) !== 1;
 
 /** @param {Note} note */
 export const isShown = (note) => note.group.shown;

@@ -1,4 +1,6 @@
 // Finding and making elements. Strings only ever become text here.
+import { hasNamesake } from "./data.js";
+/** @import { Note } from "./data.js" */
 
 /**
  * @template {HTMLElement} T
@@ -32,6 +34,14 @@ export function dot({ colour }) {
   element.className = "dot";
   element.style.setProperty("--colour", colour);
   return element;
+}
+
+/**
+ * What a row of a list shows of a note. Its path tells it from another of the same title.
+ * @param {Note} note
+ */
+export function row(note) {
+  return [dot(note.group), make("span", note.title, hasNamesake(note) ? make("small", ` ${note.path}`) : "")];
 }
 
 /** @type {(number: number, noun: string) => string} */

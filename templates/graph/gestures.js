@@ -1,9 +1,10 @@
-// Mouse, touch and keys on the canvas.
+// Mouse and touch on the canvas, and the keys that move it.
 /** @import { Note } from "./data.js" */
 /** @import { View } from "./view.js" */
 
 /** How far a pointer may stray before a click becomes a drag. */
 const SLOP = 6;
+const DOUBLE_CLICK_MS = 500;
 const KEY_STEP = 60;
 export const ZOOM_STEP = 1.4;
 
@@ -19,6 +20,8 @@ export function listenForGestures(view, choose) {
   /** @type {Map<number, { x: number, y: number }>} */
   const pointers = new Map();
   let dragged = false;
+  /** @type {PointerEvent | null} The click that last opened a note. */
+  let opening = null;
 
   /** The middle of the pointers that are down, and how far they are from it. */
   const grip = () => {
@@ -45,10 +48,21 @@ export function listenForGestures(view, choose) {
     if (before.spread && after.spread) view.zoom(after.spread / before.spread, after.x, after.y);
   });
   canvas.addEventListener("pointerup", (event) => {
-    if (pointers.delete(event.pointerId) && !dragged) {
-      choose(view.noteNear(event.offsetX, event.offsetY, reachOf(event)));
-    }
+    if (!pointers.delete(event.pointerId) || dragged) return;
+    const note = view.noteNear(event.offsetX, event.offsetY, reachOf(event));
+    opening = note ? event : null;
+    choose(note);
   });
+  // Opening a note moves the graph, so the second half of a double click would land on something else.
+  for (const type of /** @type {const} */ (["pointerdown", "mousedown", "click"])) {
+    const dropIfSecond = (/** @type {MouseEvent} */ event) => {
+      if (!opening || event.timeStamp - opening.timeStamp > DOUBLE_CLICK_MS) return;
+      if (Math.hypot(event.clientX - opening.clientX, event.clientY - opening.clientY) > 2 * SLOP) return;
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    document.addEventListener(type, dropIfSecond, { capture: true });
+  }
   canvas.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
   canvas.addEventListener("pointerleave", () => view.hover(null));
   // The click that follows a tap would land on the note that has just opened under the finger.
@@ -67,21 +81,28 @@ export function listenForGestures(view, choose) {
   );
 
   /** @type {Record<string, (() => void) | undefined>} */
-  const keys = {
-    ArrowLeft: () => view.pan(KEY_STEP, 0),
-    ArrowRight: () => view.pan(-KEY_STEP, 0),
-    ArrowUp: () => view.pan(0, KEY_STEP),
-    ArrowDown: () => view.pan(0, -KEY_STEP),
+  const zoomKeys = {
     "+": () => view.zoom(ZOOM_STEP),
     "=": () => view.zoom(ZOOM_STEP),
     "-": () => view.zoom(1 / ZOOM_STEP),
     0: () => view.fit(),
+  };
+  /** @type {Record<string, (() => void) | undefined>} These have another meaning in a note or on a button. */
+  const graphKeys = {
+    ArrowLeft: () => view.pan(KEY_STEP, 0),
+    ArrowRight: () => view.pan(-KEY_STEP, 0),
+    ArrowUp: () => view.pan(0, KEY_STEP),
+    ArrowDown: () => view.pan(0, -KEY_STEP),
     Enter: () => choose(view.noteNear(canvas.clientWidth / 2, canvas.clientHeight / 2, Infinity)),
   };
-  canvas.addEventListener("keydown", (event) => {
-    const act = keys[event.key];
+  /** @param {KeyboardEvent} event */
+  const press = (event) => {
+    if (event.target instanceof HTMLInputElement) return;
+    const isForGraph = event.target === canvas || event.target === document.body;
+    const act = zoomKeys[event.key] ?? (isForGraph ? graphKeys[event.key] : undefined);
     if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     act();
-  });
+  };
+  document.addEventListener("keydown", press, { capture: true });
 }

@@ -1,10 +1,12 @@
 // Puts the page together. The modules of this folder are joined into one, so their top-level
 // names must differ, and each import must fit on one line.
+import { addressOf, addressed } from "./address.js";
 import { centre, groups, isShown, notes, projectName } from "./data.js";
 import { byId, count, dot, make, typed } from "./elements.js";
 import { ZOOM_STEP, listenForGestures } from "./gestures.js";
-import { addressOf, addressed, read } from "./reader.js";
+import { read } from "./reader.js";
 import { listenForSearch } from "./search.js";
+import { listenForTheme } from "./theme.js";
 import { View } from "./view.js";
 /** @import { Note } from "./data.js" */
 
@@ -30,13 +32,6 @@ function showCounts() {
   byId("counts").textContent = `${part}${count(notes.length, "note")} · ${count(links, "link")}`;
 }
 
-/** @param {boolean} dark */
-function setTheme(dark) {
-  document.documentElement.classList.toggle("dark", dark);
-  byId("theme").setAttribute("aria-pressed", String(dark));
-  view.refresh();
-}
-
 listenForGestures(view, choose);
 const searchAgain = listenForSearch(view, choose);
 
@@ -53,9 +48,6 @@ for (const group of groups) {
   byId("legend").append(button);
 }
 
-const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
-systemIsDark.addEventListener("change", () => setTheme(systemIsDark.matches));
-byId("theme").addEventListener("click", () => setTheme(!document.documentElement.classList.contains("dark")));
 byId("zoom-in").addEventListener("click", () => view.zoom(ZOOM_STEP));
 byId("zoom-out").addEventListener("click", () => view.zoom(1 / ZOOM_STEP));
 byId("fit").addEventListener("click", () => view.fit());
@@ -68,6 +60,6 @@ window.addEventListener("hashchange", follow);
 byId("name").textContent = projectName;
 byId("empty").hidden = notes.length > 0;
 showCounts();
-setTheme(systemIsDark.matches);
+listenForTheme(() => view.refresh());
 if (centre && !location.hash) history.replaceState(null, "", addressOf(centre));
 follow();

@@ -7,6 +7,7 @@
  *   The point of the graph in the middle of the canvas, the zoom, and the size of the canvas.
  * @typedef {{ ground: string, text: string, edge: string, accent: string, font: string }} Theme
  * @typedef {{ left: number, top: number, right: number, bottom: number }} Box
+ * @typedef {{ note: Note, box: Box }} Label
  */
 
 const LABEL_LENGTH = 34;
@@ -34,6 +35,9 @@ const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bott
 
 /** @type {(camera: Camera, box: Box) => boolean} */
 const fits = ({ width, height }, box) => box.left >= 0 && box.top >= 0 && box.right <= width && box.bottom <= height;
+
+/** @type {(box: Box, x: number, y: number) => boolean} */
+export const covers = (box, x, y) => box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
 
 /** @type {(camera: Camera, note: Note) => boolean} */
 export const inSight = (camera, note) =>
@@ -90,9 +94,11 @@ function shortened(title) {
 /**
  * Labels as many notes as there is room for: the `lit` ones in their order, then faintly the `dim`
  * ones. The label of `main` is whole and bold.
- * @type {(pen: Pen, camera: Camera, notes: { main: Note | null, lit: Note[], dim: Note[] }, theme: Theme) => void}
+ * @type {(pen: Pen, camera: Camera, notes: { main: Note | null, lit: Note[], dim: Note[] }, theme: Theme) => Label[]}
  */
 export function paintLabels(pen, camera, { main, lit, dim }, theme) {
+  /** @type {Label[]} */
+  const labels = [];
   const [bright, faint] = [lit, dim].map((notes) => notes.filter((note) => inSight(camera, note)));
   const seen = bright.length + faint.length > MAX_LABELS ? bright : [...bright, ...faint];
   const crowded = seen.length > CROWD;
@@ -123,8 +129,10 @@ export function paintLabels(pen, camera, { main, lit, dim }, theme) {
     const place = free ?? (note === main ? places[0] : null);
     if (!place) continue;
     taken.push(place);
+    labels.push({ note, box: place });
     pen.strokeText(text, place.left + 3, place.top + 8);
     pen.fillText(text, place.left + 3, place.top + 8);
-    if (--room <= 0) return;
+    if (--room <= 0) break;
   }
+  return labels;
 }

@@ -1,74 +1,87 @@
-// The open note. The address of the page names it, so links, Back and bookmarks all work.
-import { notes } from "./data.js";
-import { byId, dot, make, typed } from "./elements.js";
+// The open note, and how far down it was read at each step of the history.
+import { addressOf, historyStep } from "./address.js";
+import { anchored, rendered } from "./article.js";
+import { byId, count, dot, make, row, typed } from "./elements.js";
 /** @import { Note } from "./data.js" */
 
-/** @param {Note} note */
-export const addressOf = (note) => `#${note.path.split("/").map(encodeURIComponent).join("/")}`;
+/** @type {Map<number, number>} */
+const scrolledAtStep = new Map();
+let openStep = 0;
 
-const notesByAddress = new Map(notes.map((note) => [addressOf(note), note]));
-
-/** The note that the page's address names, and the heading in it. */
-export function addressed() {
-  const [address, anchor = ""] = location.hash.split("?");
-  return { note: notesByAddress.get(address) ?? null, anchor: new URLSearchParams(anchor).get("at") ?? "" };
-}
-
-/** @type {(id: string, heading: string, linked: Note[]) => void} */
-function listLinks(id, heading, linked) {
+/** @type {(id: string, heading: string, linked: Note[], cut: number) => void} */
+function listLinks(id, heading, linked, cut) {
   const list = make("ul");
   for (const note of linked) {
-    const link = make("a", dot(note.group), note.title);
-    link.href = addressOf(note);
-    list.append(make("li", link));
+    list.append(make("li", Object.assign(make("a", ...row(note)), { href: addressOf(note) })));
   }
-  byId(id).replaceChildren(make("h3", `${heading} · ${linked.length || "none"}`), list);
+  const shown = linked.length || cut ? String(linked.length) : "none";
+  const hidden = cut ? `, and ${cut} hidden by this page's filter` : "";
+  byId(id).replaceChildren(make("h3", `${heading} · ${shown}${hidden}`), list);
 }
 
-/** @param {HTMLAnchorElement} link */
-function wire(link) {
-  const { note, anchor } = link.dataset;
-  const written = link.getAttribute("href") ?? "";
-  if (note) {
-    link.href = addressOf(notes[Number(note)]) + (anchor ? `?at=${anchor}` : "");
-  } else if (written.startsWith("#")) {
-    link.addEventListener("click", (event) => {
-      event.preventDefault();
-      document.getElementById(written.slice(1))?.scrollIntoView();
-    });
-  } else {
-    link.target = "_blank";
-    link.rel = "noopener noreferrer";
+/** @param {Note} note */
+function listProperties(note) {
+  const list = make("dl");
+  for (const { key, values } of note.properties) {
+    const shown = values.map((value) => make("span", ...rendered(value, note)));
+    list.append(make("dt", key), make("dd", ...shown));
   }
+  byId("properties").querySelector("dl")?.replaceWith(list);
+  byId("properties").hidden = note.properties.length === 0;
 }
 
-/** @param {string} anchor A heading, a chain of headings, or a block's `^id`. */
-function scrollToAnchor(anchor) {
-  const letters = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  const isBlock = anchor.startsWith("^");
-  const wanted = letters(anchor.split("#").at(-1) ?? "");
-  [...byId("text").querySelectorAll(isBlock ? "p, li" : "h1, h2, h3, h4, h5, h6")]
-    .find(({ textContent }) => (isBlock ? textContent.trimEnd().endsWith(anchor) : letters(textContent) === wanted))
-    ?.scrollIntoView();
+/** @param {number} seconds Since 1970. */
+function dayOf(seconds) {
+  const time = new Date(seconds * 1000);
+  // A date without a time is stored as midnight in UTC, and is the same day everywhere.
+  const offset = seconds % 86_400 === 0 ? 0 : time.getTimezoneOffset() * 60_000;
+  return new Date(time.getTime() - offset).toISOString().split("T")[0];
+}
+
+/** @param {Note} note */
+function show(note) {
+  const day = note.created === null ? "" : ` · ${dayOf(note.created)}`;
+  byId("about").replaceChildren(dot(note.group), make("span", note.group.name + day));
+  byId("to-backlinks").textContent = count(note.incoming.length, "backlink");
+  byId("title").textContent = note.title;
+  byId("tags").replaceChildren(...note.tags.map((tag) => make("span", `#${tag}`)));
+  byId("path").textContent = note.path;
+  typed("obsidian", HTMLAnchorElement).href = note.obsidian;
+  listProperties(note);
+  byId("text").replaceChildren(...rendered(note.html, note));
+  listLinks("backlinks", "Backlinks", note.incoming, note.cut.incoming);
+  listLinks("outgoing", "Links to", note.outgoing, note.cut.outgoing);
+}
+
+/** @param {string} anchor */
+function scrollToPlace(anchor) {
+  const left = scrolledAtStep.get(openStep);
+  byId("reader").scrollTop = left ?? 0;
+  const named = left === undefined && anchor ? anchored(byId("text"), anchor) : null;
+  for (let folded = named?.closest("details"); folded; folded = folded.parentElement?.closest("details")) {
+    folded.open = true;
+  }
+  named?.scrollIntoView();
 }
 
 /** @type {(note: Note | null, anchor: string) => void} */
 export function read(note, anchor) {
   const reader = byId("reader");
-  if (!note && reader.contains(document.activeElement)) byId("graph").focus();
+  if (!reader.hidden) scrolledAtStep.set(openStep, reader.scrollTop);
+  const step = historyStep();
+  openStep = step;
+  const hadFocus = reader.contains(document.activeElement);
   reader.hidden = !note;
-  if (!note) return;
-  const day = note.created === null ? "" : ` · ${new Date(note.created * 1000).toISOString().split("T")[0]}`;
-  byId("about").replaceChildren(dot(note.group), note.group.name + day);
-  byId("title").textContent = note.title;
-  byId("tags").replaceChildren(...note.tags.map((tag) => make("span", `#${tag}`)));
-  byId("path").textContent = note.path;
-  typed("obsidian", HTMLAnchorElement).href = note.obsidian;
-  byId("text").innerHTML = note.html;
-  byId("text").querySelectorAll("a").forEach(wire);
-  listLinks("backlinks", "Backlinks", note.incoming);
-  listLinks("outgoing", "Links to", note.outgoing);
-  reader.scrollTop = 0;
+  if (!note) {
+    if (hadFocus) byId("graph").focus();
+    return;
+  }
+  show(note);
   reader.focus();
-  if (anchor) scrollToAnchor(anchor);
+  scrollToPlace(anchor);
+  // An image has no height until it is decoded, and then moves what is below it.
+  const decoded = [...reader.querySelectorAll("img")].map((image) => image.decode());
+  if (decoded.length) void Promise.allSettled(decoded).then(() => step === openStep && scrollToPlace(anchor));
 }
+
+byId("to-backlinks").addEventListener("click", () => byId("backlinks").scrollIntoView());

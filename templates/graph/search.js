@@ -1,6 +1,6 @@
-// The search box: the notes shown that hold every word typed, those with them in the title first.
-import { isShown, ranked } from "./data.js";
-import { byId, count, dot, make, typed } from "./elements.js";
+// The search box: the notes shown that hold every word typed, those with them in a name first.
+import { isShown, leftOut, ranked } from "./data.js";
+import { byId, count, make, row, typed } from "./elements.js";
 /** @import { Note } from "./data.js" */
 /** @import { View } from "./view.js" */
 
@@ -11,26 +11,47 @@ const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCa
 
 /** @param {string} html */
 const plain = (html) =>
-  html.replace(/<[^>]*>/g, "").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+  html
+    .replaceAll("<br>", " ")
+    .replace(/<[^>]*>/g, "")
+    .replaceAll("&lt;", "<")
+    .replaceAll("&gt;", ">")
+    .replaceAll("&amp;", "&");
 
-/** @type {{ note: Note, title: string, all: string }[] | undefined} */
+/** @type {{ note: Note, names: string[], all: string }[] | undefined} */
 let searchable;
+
+/** @param {Note} note */
+function allText(note) {
+  const tags = note.tags.map((tag) => `#${tag}`);
+  const properties = note.properties.map(({ key, values }) => `${key}: ${plain(values.join(", "))}`);
+  return [note.title, note.path, ...tags, ...properties, plain(note.html)].join("\n");
+}
 
 /** @param {string} query */
 function matching(query) {
   searchable ??= ranked.map((note) => ({
     note,
-    title: folded(note.title),
-    all: folded([note.title, note.path, ...note.tags.map((tag) => `#${tag}`), plain(note.html)].join("\n")),
+    names: [note.title, ...note.aliases].map(folded),
+    all: folded(allText(note)),
   }));
   const phrase = folded(query);
   const words = phrase.split(/\s+/);
   const holds = (/** @type {string} */ text) => words.every((word) => text.includes(word));
   return searchable
-    .filter(({ note, all }) => isShown(note) && holds(all))
-    .map(({ note, title }) => ({ note, score: Number(holds(title)) + Number(title === phrase) }))
+    .filter(({ all }) => holds(all))
+    .map(({ note, names }) => ({ note, score: Number(names.some(holds)) + Number(names.includes(phrase)) }))
     .toSorted((a, b) => b.score - a.score)
     .map(({ note }) => note);
+}
+
+/** @type {(shown: number, hidden: number) => string} */
+function summary(shown, hidden) {
+  const part = shown > MAX_RESULTS ? `The first ${MAX_RESULTS} of ` : "";
+  const sentences = [shown ? part + count(shown, "note") : `No note ${hidden || leftOut ? "shown " : ""}matches`];
+  if (hidden) sentences.push(`${count(hidden, "matching note")} hidden in the legend`);
+  if (leftOut) sentences.push(`${count(leftOut, "note")} hidden by this page's filter, and not searched`);
+  return sentences.join(" · ");
 }
 
 /**
@@ -60,10 +81,11 @@ export function listenForSearch(view, choose) {
 
   const search = () => {
     const query = input.value.trim();
-    const found = query ? matching(query) : [];
+    const matches = query ? matching(query) : [];
+    const found = matches.filter(isShown);
     view.highlight(query ? found : null);
     options = found.slice(0, MAX_RESULTS).map((note, at) => {
-      const option = Object.assign(make("li", dot(note.group), note.title), { id: `result-${at}`, role: "option" });
+      const option = Object.assign(make("li", ...row(note)), { id: `result-${at}`, role: "option" });
       option.addEventListener("click", () => {
         clear();
         choose(note);
@@ -71,8 +93,7 @@ export function listenForSearch(view, choose) {
       return option;
     });
     byId("results").replaceChildren(...options);
-    const part = found.length > MAX_RESULTS ? `The first ${MAX_RESULTS} of ` : "";
-    byId("summary").textContent = found.length ? part + count(found.length, "note") : "No note matches";
+    byId("summary").textContent = summary(found.length, matches.length - found.length);
     showList();
     activate(0);
   };

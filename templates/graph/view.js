@@ -1,9 +1,9 @@
 // The canvas and its camera. Links and notes are painted to a bitmap, and labels and highlights
 // over that. While a large graph moves, the bitmap is only stretched, and painted again at rest.
 import { isShown, pairs, ranked } from "./data.js";
-import { inSight, paintLabels, paintLinks, paintNotes, paintRing, radius, screenX, screenY } from "./paint.js";
+import { covers, inSight, paintLabels, paintLinks, paintNotes, paintRing, radius, screenX, screenY } from "./paint.js";
 /** @import { Note } from "./data.js" */
-/** @import { Camera, Pen, Theme } from "./paint.js" */
+/** @import { Camera, Label, Pen, Theme } from "./paint.js" */
 
 /** @typedef {{ pen: Pen, camera: Camera }} Bitmap */
 
@@ -12,6 +12,9 @@ const LIGHT = 2000;
 const REST_MS = 150;
 const GLIDE_MS = 280;
 const MAX_SCALE = 10;
+/** Below the first zoom a note is a speck. At the second, its links can be followed. */
+const SPECK_SCALE = 0.25;
+const READING_SCALE = 0.6;
 
 /** @param {HTMLCanvasElement} canvas */
 function penOf(canvas) {
@@ -27,6 +30,21 @@ function wipe(pen, camera) {
   pen.setTransform(width / camera.width, 0, 0, height / camera.height, 0, 0);
   pen.clearRect(0, 0, camera.width, camera.height);
 }
+
+/** @type {(notes: Note[], size: { width: number, height: number }, closest: number) => Camera} */
+function framing(notes, { width, height }, closest) {
+  if (notes.length === 0) return { x: 0, y: 0, scale: 1, width, height };
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const { x, y } of notes) {
+    [left, right] = [Math.min(left, x), Math.max(right, x)];
+    [top, bottom] = [Math.min(top, y), Math.max(bottom, y)];
+  }
+  const scale = Math.min((0.8 * width) / (right - left), (0.86 * height) / (bottom - top), closest);
+  return { x: (left + right) / 2, y: (top + bottom) / 2, scale, width, height };
+}
+
+/** @type {(notes: Note[], size: { width: number, height: number }) => Camera} */
+const overall = (notes, size) => framing(notes, size, 3);
 
 export class View {
   /** @type {Camera} */
@@ -50,6 +68,10 @@ export class View {
   #hovered = null;
   /** @type {Note[] | null} */
   #matches = null;
+  /** @type {Label[]} As last painted. */
+  #labels = [];
+  /** @type {Label | undefined} The label that the pointer came upon. Hovering may move it away. */
+  #pointedLabel;
   #moving = false;
   #restTimer = 0;
   #frame = 0;
@@ -74,6 +96,7 @@ export class View {
     this.#theme = { ground, text, edge, accent, font: style.fontFamily };
     this.#notes = ranked.filter(isShown);
     this.#pairs = pairs.filter((pair) => pair.every(isShown));
+    this.#whole = overall(this.#notes, this.#camera);
     this.#scene = this.#overview = null;
     this.#request();
   }
@@ -83,11 +106,13 @@ export class View {
     this.#selected = note;
     this.#hovered = null;
     this.#measure();
-    // In a graph too large to read whole, go close enough to see the note's links.
-    const isSpeck = this.#camera.scale < 0.25;
-    if (note && (isSpeck || !inSight(this.#camera, note))) {
+    const camera = this.#camera;
+    const group = note ? [note, ...[...note.near].filter(isShown)] : [];
+    // In a graph too large to read whole, go as close as keeps the note's neighbours in view.
+    const isSpeck = camera.scale < SPECK_SCALE;
+    if (note && (isSpeck || !group.every((member) => inSight(camera, member)))) {
       this.#fitted = false;
-      this.#glideTo({ ...this.#camera, x: note.x, y: note.y, scale: isSpeck ? 0.6 : this.#camera.scale });
+      this.#glideTo(framing(group, camera, isSpeck ? READING_SCALE : camera.scale));
     }
     this.#request();
   }
@@ -106,7 +131,7 @@ export class View {
     this.#request();
   }
 
-  /** @type {(x: number, y: number, reach: number) => Note | null} */
+  /** @type {(x: number, y: number, reach: number) => Note | null} By its dot or its label. */
   noteNear(x, y, reach) {
     const camera = this.#camera;
     let [nearest, least] = [/** @type {Note | null} */ (null), reach];
@@ -114,7 +139,11 @@ export class View {
       const gap = Math.hypot(screenX(camera, note) - x, screenY(camera, note) - y) - radius(camera, note);
       if (gap < least) [nearest, least] = [note, gap];
     }
-    return nearest;
+    if (!this.#pointedLabel || !covers(this.#pointedLabel.box, x, y)) {
+      this.#pointedLabel = this.#labels.find(({ box }) => covers(box, x, y));
+    }
+    const isOnDot = least <= 0;
+    return isOnDot ? nearest : (this.#pointedLabel?.note ?? nearest);
   }
 
   /** @type {(dx: number, dy: number) => void} */
@@ -144,13 +173,8 @@ export class View {
   #measure() {
     const [width, height] = [this.canvas.clientWidth || 1, this.canvas.clientHeight || 1];
     if (width === this.#camera.width && height === this.#camera.height) return;
-    let [left, top, right, bottom] = [0, 0, 0, 0];
-    for (const { x, y } of ranked) {
-      [left, right] = [Math.min(left, x), Math.max(right, x)];
-      [top, bottom] = [Math.min(top, y), Math.max(bottom, y)];
-    }
-    const scale = Math.min((0.8 * width) / (right - left), (0.86 * height) / (bottom - top), 3);
-    this.#whole = { x: (left + right) / 2, y: (top + bottom) / 2, scale, width, height };
+    this.#whole = overall(this.#notes, { width, height });
+    this.#pointedLabel = undefined;
     this.#camera = this.#fitted ? this.#whole : { ...this.#camera, width, height };
     this.#glide = null;
   }
@@ -165,6 +189,7 @@ export class View {
   /** @param {Camera} camera */
   #move(camera) {
     this.#camera = camera;
+    this.#pointedLabel = undefined;
     this.#moving = true;
     clearTimeout(this.#restTimer);
     this.#restTimer = window.setTimeout(() => {
@@ -237,6 +262,6 @@ export class View {
     if (this.#selected && isShown(this.#selected)) paintRing(pen, camera, this.#selected, theme.accent);
     const bright = new Set(lit);
     const dim = lit ? this.#notes.filter((note) => !bright.has(note)) : [];
-    paintLabels(pen, camera, { main, lit: lit ?? this.#notes, dim }, theme);
+    this.#labels = paintLabels(pen, camera, { main, lit: lit ?? this.#notes, dim }, theme);
   }
 }

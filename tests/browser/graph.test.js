@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { after, test } from "node:test";
-import { draw, launch, manyNotes, painted, spot, visit } from "./harness.js";
+import { draw, launch, manyNotes, note, painted, reading, spot, visit } from "./harness.js";
 
 const browser = await launch();
 after(() => browser.close());
 
-const note = (type, title, text) => `---\ntype: ${type}\n---\n# ${title}\n\n${text}\n`;
 // One note to a type, so that a colour tells where a note is.
 const SHOP = {
   "cents.md": note("decision", "Prices are cents", `Floats **drift**.\n\n${"More.\n\n".repeat(80)}## Rounding\n\nPer line.`),
@@ -15,7 +14,6 @@ const SHOP = {
   "stack.md": note("context", "The stack", "[[cents]]"),
 };
 const shop = (t, options) => visit(t, browser, draw(t, SHOP).url, options);
-const reading = (page, name) => page.getByRole("heading", { level: 2, name, exact: true }).waitFor();
 const apart = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 const span = async (page) => apart(await spot(page, "decision"), await spot(page, "pattern"));
 
@@ -32,7 +30,7 @@ test("the legend hides a type and brings it back", async (t) => {
   assert.ok(await spot(page, "pattern"));
   assert.equal(await page.textContent("#counts"), "3 of 4 notes · 2 links");
   await page.fill("#search", "zebra");
-  assert.equal(await page.textContent("#summary"), "No note matches");
+  assert.equal(await page.textContent("#summary"), "No note shown matches · 1 matching note hidden in the legend");
   await button.click();
   assert.ok(await spot(page, "mistake"));
 });
@@ -80,7 +78,7 @@ test("a click opens the note, and its links, backlinks and Back lead on", async 
   await reading(page, "Refund in café");
   const address = new URL(await page.getByRole("link", { name: "Open in Obsidian" }).getAttribute("href"));
   assert.equal(address.protocol, "obsidian:");
-  assert.match(address.searchParams.get("path"), /shop\/Café & co\/refund\?\.md$/);
+  assert.deepEqual(Object.fromEntries(address.searchParams), { vault: "shop", file: "Café & co/refund?.md" });
   await page.getByRole("link", { name: "the rule" }).click();
   await reading(page, "Prices are cents");
   assert.equal(await page.textContent("#text strong"), "drift");
@@ -174,6 +172,113 @@ test("the page's policy stops requests and scripts that are not its own", async 
     return [...seen].toSorted();
   });
   assert.deepEqual(blocked, ["connect-src", "img-src", "script-src-attr"]);
+});
+
+test("a double click on a dot opens that note, and it stays open", async (t) => {
+  for (const [type, title] of [["pattern", "Refund in café"], ["mistake", "Charged twice"], ["context", "The stack"]]) {
+    const { page } = await shop(t);
+    const { x, y } = await spot(page, type);
+    await page.mouse.dblclick(x, y, { delay: 40 });
+    await painted(page);
+    assert.equal(await page.innerText("#reader:visible #title"), title);
+  }
+});
+
+test("a click on a label opens its note", async (t) => {
+  const { page } = await shop(t);
+  const { x, y } = await spot(page, "mistake");
+  await page.mouse.click(x + 30, y + 16);
+  await reading(page, "Charged twice");
+});
+
+test("a note opened among 2,000 has its neighbours in view", async (t) => {
+  const far = [10, 510, 1010, 1510];
+  const files = { ...manyNotes(2000), "hub.md": note("entity", "Hub", far.map((at) => `[[note-${at}]]`).join(" ")) };
+  const types = ["concept", "source", "synthesis", "feedback"];
+  for (const [own, at] of far.entries()) {
+    files[`note-${at}.md`] = files[`note-${at}.md`].replace(/type: \w+/, `type: ${types[own]}`);
+  }
+  const { page } = await visit(t, browser, `${draw(t, files).url}#hub.md`, { reducedMotion: "reduce" });
+  for (const type of ["entity", ...types]) assert.ok(await spot(page, type), type);
+});
+
+test("a filtered page says that some notes are hidden", async (t) => {
+  const { page } = await visit(t, browser, `${draw(t, SHOP, "--type", "decision").url}#cents.md`);
+  assert.equal(await page.textContent("#backlinks h3"), "Backlinks · 0, and 3 hidden by this page's filter");
+  await page.fill("#search", "zebra");
+  assert.match(await page.textContent("#summary"), /3 notes hidden by this page's filter/);
+});
+
+test("Back returns to the place in the note, and a new visit starts at its top", async (t) => {
+  const files = { "long.md": note("decision", "Long", `${"More.\n\n".repeat(80)}[[end]]`), "end.md": note("pattern", "End", "") };
+  const { page } = await visit(t, browser, draw(t, files, "long").url);
+  const scrolled = () => page.locator("#reader").evaluate((reader) => reader.scrollTop);
+  await page.locator("#text a").scrollIntoViewIfNeeded();
+  const place = await scrolled();
+  assert.ok(place > 1000);
+  await page.click("#text a");
+  await reading(page, "End");
+  await page.goBack();
+  await reading(page, "Long");
+  assert.equal(await scrolled(), place);
+  await page.goForward();
+  await page.click("#backlinks a");
+  await reading(page, "Long");
+  assert.equal(await scrolled(), 0);
+});
+
+test("Fit fills the view with the types that are shown", async (t) => {
+  const { page } = await shop(t, { reducedMotion: "reduce" });
+  for (const name of ["decision", "pattern", "context"]) await page.getByRole("button", { name }).click();
+  await page.getByRole("button", { name: "Fit the graph" }).click();
+  const canvas = await page.locator("canvas").boundingBox();
+  const middle = { x: canvas.x + canvas.width / 2, y: canvas.y + canvas.height / 2 };
+  assert.ok(apart(await spot(page, "mistake"), middle) < 3);
+});
+
+test("the zoom keys work at once, but not in the search box", async (t) => {
+  const { page } = await shop(t, { reducedMotion: "reduce" });
+  const before = await span(page);
+  await page.keyboard.press("+");
+  assert.ok((await span(page)) > 1.3 * before);
+  await page.keyboard.press("0");
+  assert.ok(Math.abs((await span(page)) - before) < 2);
+  await page.keyboard.type("/0+");
+  assert.equal(await page.inputValue("#search"), "0+");
+});
+
+test("without types, folders give the colours, and tell namesakes apart", async (t) => {
+  const files = { "all/Books/Dune.md": "", "all/Books/Emma.md": "", "all/Films/old/Dune.md": "", "all/Top.md": "" };
+  const { page } = await visit(t, browser, draw(t, files).url);
+  assert.deepEqual(await page.locator("#legend button").allTextContents(), ["Books/2", "Films/1", "no type1"]);
+  const colours = await page.locator("#legend .dot").evaluateAll((dots) => dots.map((dot) => dot.style.cssText));
+  assert.equal(new Set(colours).size, 3);
+  await page.fill("#search", "dune");
+  const rows = await page.getByRole("option").allTextContents();
+  assert.deepEqual(rows, ["Dune all/Books/Dune.md", "Dune all/Films/old/Dune.md"]);
+});
+
+test("the backlinks of a long note are one click away", async (t) => {
+  const { page } = await visit(t, browser, `${draw(t, SHOP).url}#cents.md`);
+  const top = async () => (await page.locator("#backlinks").boundingBox()).y;
+  assert.ok((await top()) > 800);
+  await page.getByRole("button", { name: "3 backlinks" }).click();
+  assert.ok((await top()) < 700);
+});
+
+test("on a phone on its side a note has the screen", async (t) => {
+  for (const viewport of [{ width: 667, height: 375 }, { width: 844, height: 390 }]) {
+    const { page } = await visit(t, browser, `${draw(t, SHOP).url}#cents.md`, { viewport, hasTouch: true, isMobile: true });
+    const { width, height } = await page.locator("#reader").boundingBox();
+    assert.ok(width === viewport.width && height > 0.8 * viewport.height, `${width} × ${height}`);
+  }
+});
+
+test("the chosen theme outlasts a reload", async (t) => {
+  const { page } = await shop(t, { colorScheme: "light" });
+  await page.getByRole("button", { name: "Dark theme" }).click();
+  await page.reload();
+  await page.getByRole("button", { name: "Dark theme", pressed: true }).waitFor();
 });
 
 test("an empty graph says what to do", async (t) => {

@@ -39,7 +39,7 @@ export async function visit(t, browser, url, options = {}) {
   t.after(() => context.close());
   const page = await context.newPage();
   const troubles = [];
-  context.on("request", (request) => request.url() === url || troubles.push(`request: ${request.url()}`));
+  context.on("request", (request) => request.url() === url.split("#")[0] || troubles.push(`request: ${request.url()}`));
   page.on("pageerror", (error) => troubles.push(`error: ${error.message}`));
   page.on("console", (message) => message.type() === "error" && troubles.push(`console: ${message.text()}`));
   page.on("dialog", (dialog) => troubles.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
@@ -47,6 +47,10 @@ export async function visit(t, browser, url, options = {}) {
   await painted(page);
   return { page, troubles };
 }
+
+export const note = (type, title, text) => `---\ntype: ${type}\n---\n# ${title}\n\n${text}\n`;
+
+export const reading = (page, name) => page.getByRole("heading", { level: 2, name, exact: true }).waitFor();
 
 export const painted = (page) =>
   page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
@@ -76,10 +80,10 @@ export function manyNotes(count) {
   let seed = 1;
   const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
   const prose = "The worker retries a failed delivery with backoff, and **gives up** after a day. ".repeat(6);
-  const note = (_, at) => {
+  const numbered = (_, at) => {
     const target = () => (below(10) ? at - (at % 50) + below(1 + below(50)) : below(count));
     const links = [target(), target(), target()].map((to) => `- [[note-${to}]]\n`).join("");
     return [`note-${at}.md`, `---\ntype: ${types[below(5)]}\n---\n# Note ${at}\n\n${prose}\n\n${links}`];
   };
-  return Object.fromEntries(Array.from({ length: count }, note));
+  return Object.fromEntries(Array.from({ length: count }, numbered));
 }

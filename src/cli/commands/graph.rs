@@ -27,20 +27,26 @@ pub struct Graph {
     /// Write to this file, which cannot be a note, instead of printing
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Let the page hold absolute paths, so that it opens notes in an Obsidian vault of any name
+    #[arg(long)]
+    absolute_paths: bool,
     #[command(flatten)]
     filter: FilterFlags,
 }
 
 impl Graph {
     pub fn run(self, app: &App) -> Result<()> {
-        let format = match &self.output {
-            Some(file) => self.format.or_else(|| GraphFormat::of(file)),
-            None => self.format.filter(|_| !app.out.json),
+        let format = match (self.format, &self.output) {
+            (Some(format), Some(_)) => format,
+            (Some(format), None) if !app.out.json => format,
+            (None, Some(file)) => GraphFormat::of(file)?,
+            (_, None) => GraphFormat::Json,
         };
         let request = Request {
             filter: &self.filter.into(),
             around: self.note.as_deref().map(|note| (note, self.hops.into())),
-            format: format.unwrap_or(GraphFormat::Json),
+            format,
+            absolute_paths: self.absolute_paths,
         };
         let context = app.context()?;
         // The notes' text in it is guarded already, and the rest is a script or a diagram's syntax.
