@@ -108,10 +108,7 @@ fn row(catalog: &str, layout: &Layout, note: &Entry) -> String {
     let kind = note
         .kind()
         .filter(|kind| !layout.has_pages() || !(kind.is_page() || *kind == Kind::Session));
-    let day = note
-        .created()
-        .filter(|_| !layout.has_pages())
-        .map(|time| date::day(date::from_seconds(time)));
+    let day = note.authors_day().filter(|_| !layout.has_pages()).map(date::utc_day);
     let description = note
         .property(keys::DESCRIPTION)
         .map(|text| emit::inline(&shorten(&redact(text).text, 200)));

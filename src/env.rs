@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use directories::BaseDirs;
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use crate::error::{At, Error, ErrorKind, Result};
 
@@ -17,6 +18,11 @@ pub trait Notify: Send + Sync {
     fn warn(&self, message: &str);
     /// `done` of `total` steps of `task` are finished. `done == total` ends the task.
     fn progress(&self, _task: &str, _done: u64, _total: u64) {}
+}
+
+/// The user's time zone: that of `TZ`, or else the system's. Where neither can be read, it is UTC.
+pub fn zone() -> TimeZone {
+    TimeZone::try_system().unwrap_or(TimeZone::UTC)
 }
 
 /// Drops every notice.

@@ -55,8 +55,7 @@ struct Drawn<'a> {
     #[serde(rename = "type")]
     kind: Option<Cow<'a, str>>,
     path: &'a str,
-    /// In seconds since 1970.
-    created: Option<i64>,
+    day: Option<String>,
     obsidian: String,
     cut: CutLinks,
     #[serde(flatten)]
@@ -111,7 +110,7 @@ pub fn html(vault: &Vault, graph: &Graph, absolute_paths: bool) -> Result<String
             title: guard::outgoing(note.title()),
             kind: note.type_name().map(guard::outgoing),
             path: scope.short(&note.path),
-            created: note.created(),
+            day: note.day(),
             obsidian: obsidian_address(vault, &note.path, absolute_paths),
             cut: graph.cut_links[at],
             content,

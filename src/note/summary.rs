@@ -21,6 +21,8 @@ pub struct Card {
     pub kind: Option<Kind>,
     /// In seconds since 1970.
     pub created: Option<i64>,
+    /// Whether `created` was read from a time that names its zone.
+    pub has_zone: bool,
     /// Whether it says nothing beyond its title.
     pub blank: bool,
     /// The [`name_key`] of each file that it links to.
@@ -81,10 +83,12 @@ pub fn digest(folder: &str, bytes: &[u8]) -> Digest {
     linked.dedup();
     let has_session = properties.get(keys::SESSION).is_some();
     let kind = Kind::of_note(properties.text(keys::TYPE), has_session, folder);
+    let created = note.stated_creation();
     let card = Card {
         hash: xxhash_rust::xxh3::xxh3_64(bytes),
         kind,
-        created: note.created().map(|time| time.as_second()),
+        created: created.map(|created| created.time.as_second()),
+        has_zone: created.is_some_and(|created| !created.is_zoneless),
         blank: note.is_blank(),
         linked,
         files: properties.list(keys::FILES).iter().map(|file| file_key(file)).collect(),
@@ -115,7 +119,11 @@ impl Note<'_> {
     }
 
     pub fn created(&self) -> Option<jiff::Timestamp> {
-        CREATED_KEYS.iter().find_map(|key| date::parse(self.front.properties.text(key)?))
+        self.stated_creation().map(|created| created.time)
+    }
+
+    fn stated_creation(&self) -> Option<date::Stated> {
+        CREATED_KEYS.iter().find_map(|key| date::read(self.front.properties.text(key)?))
     }
 
     pub fn tags(&self) -> Vec<String> {

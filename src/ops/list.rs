@@ -26,6 +26,9 @@ pub struct Listed {
     pub kind: Option<String>,
     pub tags: Vec<String>,
     pub created_at: Option<String>,
+    /// The user's day of `created_at`.
+    #[serde(skip)]
+    pub day: Option<String>,
 }
 
 impl Listed {
@@ -43,6 +46,7 @@ impl Listed {
             kind: note.type_name().map(str::to_owned),
             tags: note.summary().tags.clone(),
             created_at: note.created().map(|time| date::from_seconds(time).to_string()),
+            day: note.day(),
         }
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::list::Listed;
 use crate::config::Context;
 use crate::error::Result;
-use crate::text::date::{self, DAY};
+use crate::text::date;
 use crate::vault::{Entry, Filter, Vault};
 
 #[derive(Clone, Debug, Default)]
@@ -37,8 +37,8 @@ pub struct Day {
 pub fn run(context: &Context, request: &Request) -> Result<Report> {
     let vault = Vault::open(context)?;
     let wanted = request.filter.matcher(&vault)?;
-    let day = |note: &Entry| note.time().div_euclid(DAY);
-    let today = context.env.now().as_second().div_euclid(DAY);
+    let day = |note: &Entry| date::day_number(note.time());
+    let today = date::day_number(context.env.now().as_second());
     let is_recent = |note: &Entry| (0..i64::from(request.days)).contains(&(today - day(note)));
     let mut notes: Vec<&Entry> =
         vault.own_notes().filter(|note| is_recent(note) && wanted(note)).collect();

@@ -151,11 +151,10 @@ impl Builder {
         for tag in &summary.tags {
             self.index(tag, TAG);
         }
-        if let Some(time) = note.created() {
-            let time = date::from_seconds(time);
+        if let Some(time) = note.authors_day() {
             let [day, month, year] = ["%d", "%B", "%Y"].map(|part| time.strftime(part).to_string());
             self.index(&format!("{month} {year}"), DATE);
-            for term in day_term(&day, &month).into_iter().chain([date::day(time)]) {
+            for term in day_term(&day, &month).into_iter().chain([date::utc_day(time)]) {
                 let id = self.id(&term);
                 self.postings.post(id, self.doc, DATE);
             }

@@ -1,24 +1,46 @@
-//! Dates as people write them in properties, and as we write them. Days are UTC days.
+//! Dates as people write them in properties, and as we write them. Times are stored in UTC, and days
+//! are the user's.
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::Offset;
 
+use crate::env::zone;
 use crate::error::{Error, Result};
 
 pub const DAY: i64 = 86_400;
 
 /// Reads every spelling that has one meaning. `03/04/2026` has two, and is not read.
+/// A date or time that names no zone is read as UTC, so the answer is the same on every machine.
 pub fn parse(text: &str) -> Option<Timestamp> {
+    read(text).map(|read| read.time)
+}
+
+/// A time as someone wrote it.
+#[derive(Clone, Copy)]
+pub struct Stated {
+    pub time: Timestamp,
+    /// Whether it named no zone. It then means what the user's clock showed: see [`on_users_clock`].
+    pub is_zoneless: bool,
+}
+
+pub fn read(text: &str) -> Option<Stated> {
     let text = text.trim();
     if let Ok(time) = text.parse() {
-        return Some(time);
+        return Some(Stated { time, is_zoneless: false });
     }
-    let text = text.trim_end_matches(" UTC").trim_end_matches(" GMT");
-    if let Ok(time) = text.replace(" +", "+").replace(" -", "-").parse() {
-        return Some(time);
+    let bare = text.trim_end_matches(" UTC").trim_end_matches(" GMT");
+    if let Ok(time) = bare.replace(" +", "+").replace(" -", "-").parse() {
+        return Some(Stated { time, is_zoneless: false });
     }
-    Offset::UTC.to_timestamp(text.parse().ok().or_else(|| spelled(text))?).ok()
+    let time = Offset::UTC.to_timestamp(bare.parse().ok().or_else(|| spelled(bare))?).ok()?;
+    Some(Stated { time, is_zoneless: bare == text })
+}
+
+/// The second at which the user's clock shows what a clock in UTC shows at `second`.
+pub fn on_users_clock(second: i64) -> i64 {
+    let shown = Offset::UTC.to_datetime(from_seconds(second));
+    zone().to_timestamp(shown).map_or(second, |time| time.as_second())
 }
 
 fn spelled(text: &str) -> Option<DateTime> {
@@ -58,8 +80,19 @@ pub fn without_leading(name: &str) -> &str {
     rest.filter(|rest| !rest.is_empty()).unwrap_or(name)
 }
 
-/// `2026-05-11`.
+/// `2026-05-11`, in the user's time zone.
 pub fn day(time: Timestamp) -> String {
+    zone().to_datetime(time).date().to_string()
+}
+
+/// The user's day at `second`, counted from 1970.
+pub fn day_number(second: i64) -> i64 {
+    let offset = zone().to_offset(from_seconds(second)).seconds();
+    (second + i64::from(offset)).div_euclid(DAY)
+}
+
+/// For what must read the same on every machine.
+pub fn utc_day(time: Timestamp) -> String {
     Offset::UTC.to_datetime(time).date().to_string()
 }
 
@@ -84,12 +117,15 @@ pub fn span(text: &str) -> Option<i64> {
 
 /// The second that `text` names, which is `into_day` past midnight if it names a whole day.
 pub fn moment(text: &str, now: Timestamp, into_day: i64) -> Result<i64> {
-    let today = now.as_second().div_euclid(DAY) * DAY;
-    match (text, span(text), parse(text)) {
-        ("today", ..) => Ok(today + into_day),
-        ("yesterday", ..) => Ok(today - DAY + into_day),
+    let today = day_number(now.as_second()) * DAY;
+    match (text, span(text), read(text)) {
+        ("today", ..) => Ok(on_users_clock(today + into_day)),
+        ("yesterday", ..) => Ok(on_users_clock(today - DAY + into_day)),
         (_, Some(age), _) => Ok(now.as_second() - age),
-        (_, _, Some(time)) => Ok(time.as_second() + if text.contains(':') { 0 } else { into_day }),
+        (_, _, Some(Stated { time, is_zoneless })) => {
+            let second = time.as_second() + if text.contains(':') { 0 } else { into_day };
+            Ok(if is_zoneless { on_users_clock(second) } else { second })
+        }
         _ => Err(Error::usage(format!("{text:?} is not a date"))
             .with_hint("write 2027-02-09, 2027-02-09T08:15:00Z, today, yesterday, or an age such as 12h, 7d or 2w")),
     }

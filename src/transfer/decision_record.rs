@@ -26,7 +26,7 @@ pub fn with_properties(file: &str, text: &str) -> Option<String> {
     if status.is_none() && !has(keys::STATUS) && !has_context {
         return None;
     }
-    let day = labelled(&note, "date").and_then(|day| date::parse(&day)).map(date::day);
+    let day = labelled(&note, "date").and_then(|day| date::parse(&day)).map(date::utc_day);
     let properties = [
         (keys::TYPE, Some(Field::text(Kind::Decision.name()))),
         (

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
 use crate::config::person;
@@ -10,7 +11,8 @@ use crate::env::Notify;
 use crate::error::At;
 use crate::note::{Card, Digest, Kind, Outline, Summary, digest, keys};
 use crate::store::cache::Sections;
-use crate::text::{date, path};
+use crate::text::date::{self, DAY};
+use crate::text::path;
 use crate::vault_path::{VaultPath, VaultPathBuf};
 
 /// The digests of many notes, as the cache holds them: the cards in section 0, and then a summary
@@ -127,9 +129,27 @@ impl Entry {
         self.card.created.or_else(|| date::leading(self.stem()).map(|day| day.as_second()))
     }
 
-    /// [`Self::created`], or else when the file was last changed.
+    /// [`Self::created`], or else when the file was last changed. A date or time that names no
+    /// zone is the user's.
     pub fn time(&self) -> i64 {
-        self.created().unwrap_or(self.modified)
+        match self.created() {
+            Some(created) if self.card.has_zone => created,
+            Some(created) => date::on_users_clock(created),
+            None => self.modified,
+        }
+    }
+
+    /// The user's day of [`Self::created`].
+    pub fn day(&self) -> Option<String> {
+        self.created().map(|_| date::day(date::from_seconds(self.time())))
+    }
+
+    /// The day of [`Self::created`] as every machine sees it, for what is shared or cached: that
+    /// in the file's name, which was its author's, or else the day in UTC.
+    pub fn authors_day(&self) -> Option<Timestamp> {
+        let created = self.created()?;
+        let is_then = |day: &Timestamp| (-DAY..2 * DAY).contains(&(created - day.as_second()));
+        date::leading(self.stem()).filter(is_then).or(Some(date::from_seconds(created)))
     }
 
     /// Orders notes by when they were last written to.

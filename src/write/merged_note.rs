@@ -17,7 +17,7 @@ use crate::vault_path::{VaultPath, VaultPathBuf};
 const PART_LEVEL: u8 = 2;
 
 pub fn part_heading(title: &str, written: i64) -> String {
-    format!("## {} ({})", emit::inline(title), date::day(date::from_seconds(written)))
+    format!("## {} ({})", emit::inline(title), date::utc_day(date::from_seconds(written)))
 }
 
 /// The member's title, if `heading` is that of a part.

@@ -9,7 +9,7 @@ use crate::error::{ErrorKind, Result};
 use crate::note::{Kind, LINKED_NOTES, Link, emit, keys};
 use crate::store;
 use crate::store::Role;
-use crate::text::date::{self, DAY};
+use crate::text::date;
 use crate::text::{path, slug};
 use crate::vault::{Entry, Vault};
 use crate::vault_path::{VaultPath, VaultPathBuf};
@@ -68,7 +68,7 @@ pub fn find<'a>(vault: &'a Vault, id: &str) -> Option<&'a Entry> {
 
 /// The session that was started today without an id.
 pub fn todays<'a>(vault: &'a Vault) -> Option<&'a Entry> {
-    let today = vault.context.env.now().as_second().div_euclid(DAY);
+    let today = date::day_number(vault.context.env.now().as_second());
     let sessions = vault
         .own_notes()
         .filter(|note| note.kind() == Some(Kind::Session) && !vault.is_global(&note.path));
@@ -76,12 +76,10 @@ pub fn todays<'a>(vault: &'a Vault) -> Option<&'a Entry> {
         // In a wiki, an old session page goes on when its title is used again.
         let updated =
             || note.property(keys::UPDATED_AT).and_then(date::parse).map(|time| time.as_second());
-        let time = if date::leading(note.stem()).is_some() {
-            note.created()
-        } else {
-            updated().or(note.created())
-        };
-        time.is_some_and(|time| time.div_euclid(DAY) == today)
+        let created = note.created().map(|_| note.time());
+        let time =
+            if date::leading(note.stem()).is_some() { created } else { updated().or(created) };
+        time.is_some_and(|time| date::day_number(time) == today)
     };
     // The Python tool's sessions have their id in their name alone.
     let is_uuid = |name: &str| {

@@ -11,7 +11,7 @@
  * @property {string[]} aliases
  * @property {Property[]} properties
  * @property {{ incoming: number, outgoing: number }} cut Its links with notes that the page leaves out.
- * @property {number | null} created In seconds since 1970.
+ * @property {string | null} day When it was written.
  * @property {string} obsidian
  * @property {string} html Holds no tag but those that `render/` writes.
  * @property {number} x

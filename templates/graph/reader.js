@@ -30,17 +30,9 @@ function listProperties(note) {
   byId("properties").hidden = note.properties.length === 0;
 }
 
-/** @param {number} seconds Since 1970. */
-function dayOf(seconds) {
-  const time = new Date(seconds * 1000);
-  // A date without a time is stored as midnight in UTC, and is the same day everywhere.
-  const offset = seconds % 86_400 === 0 ? 0 : time.getTimezoneOffset() * 60_000;
-  return new Date(time.getTime() - offset).toISOString().split("T")[0];
-}
-
 /** @param {Note} note */
 function show(note) {
-  const day = note.created === null ? "" : ` · ${dayOf(note.created)}`;
+  const day = note.day ? ` · ${note.day}` : "";
   byId("about").replaceChildren(dot(note.group), make("span", note.group.name + day));
   byId("to-backlinks").textContent = count(note.incoming.length, "backlink");
   byId("title").textContent = note.title;

@@ -55,6 +55,7 @@ impl World {
         let variables = [
             ("HOME", home.to_str().unwrap()),
             ("AGENT_NOTES_NOW", NOW),
+            ("TZ", "UTC"),
             ("PATH", &std::env::var("PATH").unwrap()),
         ];
         let variables = variables

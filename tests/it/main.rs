@@ -6,6 +6,7 @@ mod backup;
 mod cache;
 mod continuity;
 mod conversations;
+mod days;
 mod decision_records;
 mod doctor;
 mod edit;

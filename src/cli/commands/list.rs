@@ -50,11 +50,9 @@ impl List {
                 remark(format!("No notes to list in {}. {NOTHING_YET}", context.scope.describe()));
             }
             let row = |note: &list::Listed| {
-                let day =
-                    note.created_at.as_deref().and_then(|time| time.get(..10)).unwrap_or_default();
                 let kind = guard::shortened(note.kind.as_deref().unwrap_or_default(), 16);
                 [
-                    day.to_owned(),
+                    note.day.clone().unwrap_or_default(),
                     Style::Cyan.paint(kind),
                     Style::Bold.paint(guard::shortened(&note.title, 100)),
                     Style::Dim.paint(app.path(&note.path)),
