@@ -37,7 +37,7 @@ pub struct Link {
     pub embed: bool,
     pub labelled: bool,
     pub line: usize,
-    /// The whole link. In a property, the value with its quotes.
+    /// The whole link, or the definition of a reference link. In a property, the value with its quotes.
     pub span: Range<usize>,
     /// The target as written: in the note, or in `property`.
     pub(super) target_span: Range<usize>,
@@ -79,6 +79,24 @@ impl Link {
         label_end: usize,
         url: &str,
     ) -> Option<Self> {
+        let after_label = text.get(label_end..span.end)?.split_once("](")?.1;
+        let address = span.end - after_label.len()..span.end - ")".len();
+        let embed = text[span.start..].starts_with('!');
+        Self::addressed(text, span, address, url).map(|link| Self { embed, ..link })
+    }
+
+    /// The line `[label]: address` at `span`. It stands for every `[text][label]` of the note.
+    pub(super) fn definition(text: &str, span: Range<usize>, url: &str) -> Option<Self> {
+        let after_label = text.get(span.clone())?.split_once("]:")?.1;
+        // In a quote, an address on the next line has the quote's mark before it.
+        let address = after_label.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
+        let link = Self::addressed(text, span.clone(), span.end - address.len()..span.end, url)?;
+        // `[//]: # (a remark)` is how markdown hides a comment.
+        Some(link).filter(|link| !link.written().is_empty())
+    }
+
+    /// The link at `span`, whose address and title are written at `address`.
+    fn addressed(text: &str, span: Range<usize>, address: Range<usize>, url: &str) -> Option<Self> {
         let scheme = url.split_once(':').is_some_and(|(scheme, _)| {
             scheme.starts_with(|c: char| c.is_ascii_alphabetic())
                 && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
@@ -86,11 +104,11 @@ impl Link {
         if url.is_empty() || scheme || url.starts_with("//") {
             return None;
         }
-        let rest = text.get(label_end..span.end)?.split_once("](")?.1.trim_start();
+        let rest = text.get(address.clone())?.trim_start();
         let angled = rest.starts_with('<');
-        let written = &rest[usize::from(angled)..rest.len().checked_sub(1)?];
+        let written = &rest[usize::from(angled)..];
         let ends = |c: char| c == '#' || if angled { c == '>' } else { c.is_ascii_whitespace() };
-        let start = span.end - 1 - written.len();
+        let start = address.end - written.len();
         let (file, anchor) = url.split_once('#').unwrap_or((url, ""));
         let decoded =
             |part| percent_decode_str(part).decode_utf8_lossy().trim().replace('\u{a0}', " ");
@@ -98,7 +116,7 @@ impl Link {
             target: decoded(file),
             anchor: decoded(anchor),
             form: if angled { Form::Angled } else { Form::Markdown },
-            embed: text[span.start..].starts_with('!'),
+            embed: false,
             labelled: true,
             line: 0,
             span,
@@ -186,7 +204,10 @@ impl Link {
         let end = match self.form {
             Form::Wiki => rest.find("\\|").or(rest.find('|')).or(rest.rfind("]]")),
             Form::Angled => rest.find('>'),
-            Form::Markdown => rest.find(char::is_whitespace).or(rest.rfind(')')),
+            // A definition has no closing bracket.
+            Form::Markdown => {
+                rest.find(char::is_whitespace).or(Some(rest.strip_suffix(')').unwrap_or(rest).len()))
+            }
         };
         end.unwrap_or(0)
     }

@@ -3,12 +3,13 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
 
 use super::spans::{covers, merge, touches};
 use super::{Frontmatter, Lines, Link, blocks, inline};
-use crate::text::one_line;
+use crate::text::{one_line, path};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Heading {
@@ -73,7 +74,10 @@ impl Markup {
         let mut open: Vec<(Option<String>, usize)> = Vec::new();
         let mut heading: Option<(String, Option<Range<usize>>)> = None;
         let mut nested = 0_usize;
-        for (event, span) in blocks::events(&text[start..]) {
+        // The addresses that reference links use, and whether an image does.
+        let mut referenced: HashMap<String, bool> = HashMap::default();
+        let mut events = blocks::events(&text[start..]);
+        for (event, span) in events.by_ref() {
             let span = span.start + start..span.end + start;
             if let Some((shown, written)) =
                 heading.as_mut().filter(|_| !matches!(event, Event::End(TagEnd::Heading(_))))
@@ -117,6 +121,13 @@ impl Markup {
                 Event::Start(
                     Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
                 ) => {
+                    if matches!(
+                        link_type,
+                        LinkType::Reference | LinkType::Collapsed | LinkType::Shortcut
+                    ) {
+                        *referenced.entry(dest_url.to_string()).or_default() |=
+                            text[span.start..].starts_with('!');
+                    }
                     open.push((
                         (link_type == LinkType::Inline).then(|| dest_url.to_string()),
                         span.start,
@@ -135,7 +146,22 @@ impl Markup {
                 *label_end = span.end.max(*label_end);
             }
         }
+        for (_, definition) in events.reference_definitions().iter() {
+            let span = definition.span.start + start..definition.span.end + start;
+            self.add_definition(text, span, &definition.dest, referenced.get(&*definition.dest));
+        }
         self.opaque.sort_by_key(|range| range.start);
+    }
+
+    /// `is_image` is `None` if nothing uses the definition. It then counts only if it names a file,
+    /// since a line such as `[TODO]: ask` has the same form.
+    fn add_definition(&mut self, text: &str, span: Range<usize>, url: &str, is_image: Option<&bool>) {
+        let link = Link::definition(text, span.clone(), url);
+        let names_file = |link: &Link| path::extension(&link.target).is_some();
+        if let Some(link) = link.filter(|link| is_image.is_some() || names_file(link)) {
+            self.links.push(Link { embed: is_image == Some(&true), ..link });
+            self.taken.push(span);
+        }
     }
 
     /// Adds what `text[start..]` holds outside the opaque ranges that the blocks have given.
@@ -175,6 +201,12 @@ impl Markup {
     /// Whether `at` lies in code, HTML or math.
     pub fn is_opaque(&self, at: usize) -> bool {
         covers(&self.opaque, at)
+    }
+
+    /// The code, HTML or math that `at` lies in.
+    pub fn opaque_around(&self, at: usize) -> Option<Range<usize>> {
+        let next = self.opaque.partition_point(|range| range.end <= at);
+        self.opaque.get(next).filter(|range| range.contains(&at)).cloned()
     }
 
     pub fn in_table(&self, at: usize) -> bool {

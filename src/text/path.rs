@@ -21,6 +21,15 @@ pub fn has_extension(path: &str, extension: &str) -> bool {
     last(path, b'.').is_some_and(|at| path[at + 1..].eq_ignore_ascii_case(extension))
 }
 
+/// What follows the last dot, if it is like a file's extension: `png` or `mp4`, but not the `2` of `v1.2`.
+pub fn extension(path: &str) -> Option<&str> {
+    let (_, end) = name(path).rsplit_once('.')?;
+    let is_like = end.len() <= 10
+        && end.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && end.bytes().any(|byte| byte.is_ascii_alphabetic());
+    is_like.then_some(end)
+}
+
 pub fn is_markdown(path: &str) -> bool {
     has_extension(path, "md")
 }

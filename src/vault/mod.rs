@@ -1,6 +1,7 @@
 //! The notes in scope, as they are on disk at this moment. Each is summarised, and its text is
 //! read on demand. Opening a vault never writes to it.
 
+pub mod bases;
 pub mod canvas;
 mod digests;
 mod entry;

@@ -5,7 +5,7 @@ use super::merged_note::Merges;
 use crate::error::Result;
 use crate::note::{Form, Link, Note, Splice, name_key};
 use crate::text::{path, same_name};
-use crate::vault::{FileKind, Resolver, Vault, canvas};
+use crate::vault::{FileKind, Resolver, Vault, bases, canvas};
 use crate::vault_path::{VaultPath, VaultPathBuf};
 
 /// Moves notes, and repairs every link in the vault that this would break or send elsewhere.
@@ -67,6 +67,7 @@ fn mend(
     let files: Vec<VaultPathBuf> = affected
         .map(|note| note.path.as_path())
         .chain(whole.canvases())
+        .chain(whole.bases())
         .chain(logs)
         .filter(|file| !settled(file))
         .map(VaultPath::to_owned)
@@ -141,7 +142,7 @@ pub struct Repair<'a> {
 }
 
 impl Repair<'_> {
-    /// The text of the note or canvas, with its links mended.
+    /// The text of the note, canvas or base, with its links mended.
     pub fn file(&self, file: &Note) -> String {
         self.after_merges(file, &Merges::default())
     }
@@ -150,6 +151,8 @@ impl Repair<'_> {
     pub fn after_merges(&self, file: &Note, merges: &Merges) -> String {
         if path::is_markdown(self.new_path) {
             self.note(file, merges)
+        } else if bases::is_base(self.new_path) {
+            self.base(file, merges)
         } else {
             self.canvas(file, merges)
         }
@@ -179,6 +182,17 @@ impl Repair<'_> {
             Some(link.rewrite(note.text, &target, anchor.as_deref(), label, in_table))
         });
         note.spliced(splices.collect())
+    }
+
+    fn base(&self, file: &Note, merges: &Merges) -> String {
+        let links = bases::links(file.text).into_iter().filter(|link| !link.is_folder);
+        let splices = links.filter_map(|link| {
+            // As an embed, it is given no label.
+            let mended = self.note(&Note::parse(&format!("![[{}]]", link.value)), merges);
+            let new = mended.strip_prefix("![[")?.strip_suffix("]]")?;
+            link.can_become(new).then(|| Splice::new(link.span, new))
+        });
+        file.spliced(splices.collect())
     }
 
     fn canvas(&self, file: &Note, merges: &Merges) -> String {

@@ -26,6 +26,7 @@ fn links_of_every_form_lead_to_their_note() {
         ("[**x**](deep/b.md)", "<a data-note=1><strong>x</strong></a>"),
         ("![[b#A b]]", "<a data-note=1 data-anchor=A%20b>b › A b</a>"),
         ("| h |\n|-|\n| [[b\\|é]] |", "<td><a data-note=1>é</a></td>"),
+        ("[x][q]\n\n[q]: deep/b.md", "<a data-note=1>x</a>"),
         ("`[[b]]`", "<code>[[b]]</code>"),
         ("[[gone]]", "<span class=missing title='No such note'>gone</span>"),
         ("![[chart.png|200]]", "<span class=elsewhere title='Not in this graph'>chart.png</span>"),

@@ -140,3 +140,91 @@ proptest! {
         prop_assert_eq!(snapshot(&world.vault), bytes);
     }
 }
+
+#[test]
+fn an_attachment_moves_by_path_or_name_and_its_embeds_follow() {
+    let text = "---\ncover: \"[[Pasted 1.png]]\"\n---\n![[Pasted 1.png|200]] ![x](img/Pasted%201.png)\n";
+    let world = World::plain(&[("img/Pasted 1.png", "PNG"), ("n.md", text)]);
+    let before = snapshot(&world.folder);
+    assert_eq!(world.json(&["mv", "Pasted 1.png", "flow"]).get("unmended"), None);
+    assert_eq!(world.read("n.md"), text.replace("Pasted 1", "flow").replace("Pasted%201", "flow"));
+    world.memory(&["mv", "img/flow.png", "files/"]).ok();
+    assert!(world.read("n.md").ends_with("![[flow.png|200]] ![x](files/flow.png)\n"));
+    assert_eq!(world.read("files/flow.png"), "PNG");
+    world.memory(&["undo"]).ok();
+    world.memory(&["undo"]).ok();
+    assert_eq!(snapshot(&world.folder), before);
+}
+
+#[test]
+fn a_folder_moves_whole_with_the_links_into_and_out_of_it() {
+    let world = World::plain(&[
+        ("Old/a.md", "[out](../top.md) [in](deep/b.md) ![](pic.png)"),
+        ("Old/deep/b.md", "[[Old/a]]"),
+        ("Old/pic.png", "PNG"),
+        ("Old/.keep", ""),
+        ("Old.md", "The folder's note."),
+        ("top.md", "[[a]] [b](Old/deep/b.md)"),
+        ("v.base", "filters: file.inFolder(\"Old/deep\") || file.inFolder(\"Older\")\n"),
+    ]);
+    std::fs::create_dir(world.folder.join("Old/empty")).unwrap();
+    let before = snapshot(&world.folder);
+    assert_eq!(world.json(&["mv", "Old/", "Work/New"]).get("unmended"), None);
+    assert_eq!(world.read("Work/New/a.md"), "[out](../../top.md) [in](deep/b.md) ![](pic.png)");
+    assert_eq!(world.read("Work/New/deep/b.md"), "[[Work/New/a]]");
+    assert_eq!(world.read("top.md"), "[[a]] [b](Work/New/deep/b.md)");
+    assert!(world.read("v.base").contains("(\"Work/New/deep\") || file.inFolder(\"Older\")"));
+    let exists = |path: &str| world.folder.join(path).exists();
+    assert!(exists("Work/New/.keep") && exists("Work/New/empty") && exists("Old.md") && !exists("Old"));
+    world.memory(&["undo"]).ok();
+    assert_eq!(snapshot(&world.folder), before);
+}
+
+#[test]
+fn a_folder_that_cannot_move_whole_stays() {
+    let world = World::plain(&[("a/n.md", ""), ("b/a/m.md", ""), ("code/.git/HEAD", "")]);
+    let before = snapshot(&world.folder);
+    world.memory(&["mv", "a", "a/inner"]).fails(2, "into itself");
+    world.memory(&["mv", "a", "b"]).fails(1, "exists already");
+    world.memory(&["mv", "code", "src"]).fails(1, "hidden folder");
+    assert_eq!(snapshot(&world.folder), before);
+    let wiki = World::new("wiki");
+    wiki.memory(&["ingest", "Title", "Text of a source."]).ok();
+    wiki.memory(&["mv", "wiki/", "pages"]).fails(1, "cannot be moved");
+}
+
+#[test]
+fn a_reference_link_counts_and_its_definition_follows() {
+    let hub = "See [it][q], [[queue]] and ![pic][p].\n\n[q]: ./queue.md#Top \"Title\"\n[queue]: <queue.md>\n\
+        [p]: p.png\n[web]: https://example.com/queue.md\n[TODO]: ask\n[//]: # (remark)\n";
+    let world = World::plain(&[("queue.md", "# Top"), ("hub.md", hub), ("p.png", "")]);
+    let outgoing = world.json(&["links", "hub"]);
+    assert_eq!(column(&outgoing["outgoing"], "target"), ["queue", "./queue.md", "queue.md", "p.png"]);
+    world.memory(&["mv", "queue.md", "infra/my jobs.md"]).ok();
+    let mended = hub
+        .replace("[[queue]]", "[[my jobs]]")
+        .replace("./queue.md", "./infra/my%20jobs.md")
+        .replace("<queue.md>", "<infra/my jobs.md>");
+    assert_eq!(world.read("hub.md"), mended);
+}
+
+#[test]
+fn links_in_a_base_follow_and_what_cannot_be_mended_is_named() {
+    let base = "filters:\n  and:\n    - categories.contains(link(\"Movies\"))\n    - 'file.hasLink(''Movies'')'\n    \
+        - \"up == \\\"[[Movies|all]]\\\"\"\n    - file.name != \"Movies\"\nviews:\n  - name: Movies\n";
+    let query = "Movies\n```dataview\nLIST FROM [[Movies]]\n```\n`[[Movies]]` <img src=\"p.png\">\n";
+    let world = World::plain(&[("Movies.md", ""), ("v.base", base), ("q.md", query), ("p.png", "")]);
+    let places = |report: serde_json::Value| -> Vec<String> {
+        let place = |it: &serde_json::Value| {
+            format!("{}:{}", it["path"].as_str().unwrap().rsplit(['/', '\\']).next().unwrap(), it["line"])
+        };
+        report["unmended"].as_array().unwrap().iter().map(place).collect()
+    };
+    assert_eq!(places(world.json(&["mv", "Movies", "Films"])), ["q.md:3", "v.base:6"]);
+    assert_eq!(world.read("v.base"), base.replacen("Movies", "Films", 3));
+    assert_eq!(places(world.json(&["mv", "p.png", "img/"])), ["q.md:5"]);
+    // The quote would end the YAML string.
+    let said = world.memory(&["mv", "Films", "Ada's films"]).ok().out;
+    assert!(said.contains("v.base:3 may name the old place"), "{said}");
+    assert_eq!(world.read("v.base"), base.replacen("Movies", "Films", 3));
+}

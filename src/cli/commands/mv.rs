@@ -4,15 +4,17 @@ use crate::cli::App;
 use crate::error::Result;
 use crate::ops::mv;
 
-/// Rename or move a note, and rewrite every link to and from it
+/// Rename or move a note, attachment or folder, and rewrite every link to and from it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   agent-notes memory mv Queue Jobs
-  agent-notes memory mv \"Prices are integer cents\" Patterns/")]
+  agent-notes memory mv \"Prices are integer cents\" Patterns/
+  agent-notes memory mv \"Pasted image 1.png\" images/flow.png
+  agent-notes memory mv Drafts/ Writing/Drafts")]
 pub struct Mv {
-    /// A path, file stem, title or alias
+    /// A note's path, file stem, title or alias, an attachment's path or name, or a folder's path
     note: String,
-    /// A new file name, or a path from the project's folder
+    /// A new name, or a path from the project's folder
     new: String,
 }
 
@@ -24,7 +26,13 @@ impl Mv {
                 .iter()
                 .map(|path| format!("  links rewritten in {}\n", app.path(path)))
                 .collect();
-            format!("Moved {} to {}\n{relinked}", app.path(&report.from), app.path(&report.path))
+            let unmended: String = report
+                .unmended
+                .iter()
+                .map(|it| format!("  check by hand: {}:{} may name the old place\n", app.path(&it.path), it.line))
+                .collect();
+            let (from, to) = (app.path(&report.from), app.path(&report.path));
+            format!("Moved {from} to {to}\n{relinked}{unmended}")
         })
     }
 }

@@ -38,10 +38,16 @@ pub fn events<'a>(rendering: &Rendering) -> Vec<Event<'a>> {
         let span = span.start + start..span.end + start;
         let is_whole = match event {
             Event::Start(Tag::Link { link_type: LinkType::Email, dest_url, .. }) => {
-                scanner.open_link(span, &format!("mailto:{dest_url}"), false)
+                scanner.open_link(span, &format!("mailto:{dest_url}"), None)
             }
-            Event::Start(Tag::Link { dest_url, .. }) => scanner.open_link(span, &dest_url, false),
-            Event::Start(Tag::Image { dest_url, .. }) => scanner.open_link(span, &dest_url, true),
+            Event::Start(Tag::Link { dest_url, id, .. } | Tag::Image { dest_url, id, .. }) => {
+                // The note model knows a reference link by its definition.
+                let definition = parsed.reference_definitions().get(&id);
+                let place = definition.map_or(span.clone(), |it| it.span.start + start..it.span.end + start);
+                let links = &rendering.note.markup.links;
+                let next = links.partition_point(|link| link.span.start < place.start);
+                scanner.open_link(span, &dest_url, links.get(next).filter(|link| link.span == place))
+            }
             Event::Start(Tag::HtmlBlock) => scanner.open_html(span),
             other => {
                 scanner.push(other.into_static(), span);
@@ -176,12 +182,11 @@ impl<'a> Scanner<'a> {
         self.push_text(self.source(done..span.end), done);
     }
 
-    /// Starts a markdown link or image. True if that added the whole of it.
-    fn open_link(&mut self, span: Range<usize>, address: &str, is_image: bool) -> bool {
-        let links = &self.rendering.note.markup.links;
-        let next = links.partition_point(|link| link.span.start < span.start);
-        let own = links.get(next).filter(|link| link.span == span);
+    /// Starts a markdown link or image, which is `own` if it leads into the vault. True if that
+    /// added the whole of it.
+    fn open_link(&mut self, span: Range<usize>, address: &str, own: Option<&Link>) -> bool {
         let source = self.source(span);
+        let is_image = source.starts_with('!');
         if let Some(image) = own.and_then(|link| self.rendering.image(link, source)) {
             self.events.push(ours(image));
             return true;

@@ -1,41 +1,13 @@
-//! `mv`: renames or moves a note. Every link that resolved before resolves to the same note afterwards.
+//! Where `mv` puts something, and whether it may.
 
-use std::path::PathBuf;
-
-use serde::Serialize;
-
-use crate::config::Context;
+use super::Moving;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::{check_name, path, same_name};
 use crate::vault_path::{VaultPath, VaultPathBuf};
-use crate::write::relink::relocate;
-use crate::write::{Done, Draft, transact};
+use crate::write::Draft;
 
-#[derive(Serialize)]
-pub struct Report {
-    pub from: PathBuf,
-    pub path: PathBuf,
-    /// The files whose links were rewritten.
-    pub relinked: Vec<PathBuf>,
-}
-
-pub fn run(context: &Context, name: &str, new: &str) -> Result<Done<Report>> {
-    transact(context, Some(&format!("mv {name} {new}")), |draft| {
-        let from = draft.vault.find(name)?.path.clone();
-        let to = destination(draft, &from, new)?;
-        let relinked =
-            if from == to { Vec::new() } else { relocate(draft, &[(from.clone(), to.clone())])? };
-        let absolute = |path: &VaultPathBuf| draft.vault.absolute(path);
-        Ok(Report {
-            from: absolute(&from),
-            path: absolute(&to),
-            relinked: relinked.iter().map(absolute).collect(),
-        })
-    })
-}
-
-/// A bare name stays in the note's folder. A path starts from the project's, and may name just a folder.
-fn destination(draft: &Draft, from: &VaultPath, new: &str) -> Result<VaultPathBuf> {
+/// A bare name stays in the same folder. A path starts from the project's, and may name just a folder.
+pub(super) fn of(draft: &Draft, what: Moving, from: &VaultPath, new: &str) -> Result<VaultPathBuf> {
     let scope = &draft.context.scope;
     let home =
         scope.global.as_ref().filter(|_| draft.vault.is_global(from)).unwrap_or(&scope.layout.base);
@@ -51,15 +23,27 @@ fn destination(draft: &Draft, from: &VaultPath, new: &str) -> Result<VaultPathBu
         name => Some(from.parent().join(name)).filter(|_| !name.is_empty()),
     }
     .ok_or_else(outside)?;
-    if new.ends_with('/') || (new.contains('/') && scope.absolute(&to).is_dir()) {
+    let is_folder = scope.absolute(&to).is_dir();
+    let goes_inside = match what {
+        Moving::Note => new.ends_with('/') || (new.contains('/') && is_folder),
+        Moving::Attachment => new.ends_with('/') || is_folder,
+        // As in a shell, where a slash after a new folder's name changes nothing.
+        Moving::Folder => is_folder && !same_name(from, &to),
+    };
+    let extension = match what {
+        Moving::Note => Some("md").filter(|_| !path::is_markdown(&to)),
+        Moving::Attachment => path::extension(from).filter(|_| path::extension(&to).is_none()),
+        Moving::Folder => None,
+    };
+    if goes_inside {
         to = to.join(path::name(from));
-    } else if !path::is_markdown(&to) {
+    } else if let Some(extension) = extension {
         check_name(path::name(&to)).map_err(|why| {
             Error::usage(format!("the name {new:?} {why}")).with_hint("choose another")
         })?;
-        to = to.parent().join(&format!("{}.md", path::name(&to)));
+        to = to.parent().join(&format!("{}.{extension}", path::name(&to)));
     }
-    // Folders that exist, and the name that the note has, are the user's to choose.
+    // Folders that exist, and the name that it has, are the user's to choose.
     let mut part = to.as_path();
     while path::below(part, home).is_some() && !part.is_empty() && !scope.absolute(part).is_dir() {
         if path::name(part) != path::name(from) {
@@ -73,9 +57,9 @@ fn destination(draft: &Draft, from: &VaultPath, new: &str) -> Result<VaultPathBu
     let inner = path::below(&to, home)
         .filter(|inner| !inner.split('/').any(|part| part.starts_with('.')))
         .ok_or_else(outside)?;
-    if scope.layout.raw().is_some() && inner.starts_with("raw/") {
+    if scope.layout.raw().is_some() && (inner == "raw" || inner.starts_with("raw/")) {
         return Err(Error::usage("raw/ holds only sources, which never change")
-            .with_hint("move the note below wiki/"));
+            .with_hint("move it below wiki/"));
     }
     let namesakes = draft.vault.resolver().namesakes(&to);
     let taken = namesakes.into_iter().find(|other| *other != from && same_name(other, &to));
@@ -84,9 +68,9 @@ fn destination(draft: &Draft, from: &VaultPath, new: &str) -> Result<VaultPathBu
             ErrorKind::Exists,
             format!("{} exists already", scope.absolute(taken).display()),
         )
-        .with_hint("choose another name, or remove that note first"));
+        .with_hint("choose another name, or move that out of the way first"));
     }
-    if scope.absolute(from).is_symlink() && from.parent() != to.parent() {
+    if scope.absolute(from).is_symlink() && (what == Moving::Folder || from.parent() != to.parent()) {
         return Err(Error::new(
             ErrorKind::Invalid,
             format!("{} is a symlink, which a move could break", scope.absolute(from).display()),
