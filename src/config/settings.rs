@@ -80,6 +80,8 @@ pub enum Severity {
     Error,
     #[serde(alias = "warn")]
     Warning,
+    /// Usually as the user meant it. The terminal only counts these.
+    Hint,
     Off,
 }
 

@@ -35,6 +35,9 @@ pub struct Finding {
     /// What a link names.
     pub target: Option<String>,
     pub fix: Option<Fix>,
+    /// Whether it is only a hint, though its rule's other findings are more. A severity that the
+    /// user has set for the rule still holds.
+    is_hint: bool,
 }
 
 /// A repair. Only [`Fix::Link`] can change what a note means.
@@ -124,6 +127,11 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Whether the notes lie in a vault that Obsidian has opened.
+    fn is_in_obsidian(&self) -> bool {
+        self.vault.absolute(&self.vault.scope.link_root).join(obsidian::FOLDER).is_dir()
+    }
+
     /// Empty, with a warning, if it cannot be read.
     fn text(&self, note: &VaultPath) -> String {
         let drafted = self.drafted.get(note).cloned();
@@ -182,7 +190,11 @@ pub fn run(
     let check = |rule: &'static Rule| {
         (rule.check)(&survey)
             .into_iter()
-            .map(|finding| (rule.name, severity(rule), finding))
+            .map(|finding| {
+                let is_set = settings.get(rule.name).is_some_and(|set| *set != Severity::Off);
+                let is_hint = finding.is_hint && !is_set;
+                (rule.name, if is_hint { Severity::Hint } else { severity(rule) }, finding)
+            })
             .collect::<Vec<_>>()
     };
     let mut findings: Vec<_> = RULES

@@ -24,9 +24,64 @@ fn a_finding_reads_like_a_compilers() {
     assert_eq!(world.cd("vault").memory(&["lint", "--rule", "broken-link"]).ok().out, expected);
     world
         .write("Many.md", (0..12).map(|number| format!("[[gone {number}]]\n")).collect::<String>());
-    assert!(
-        world.memory(&["lint"]).ok().out.starts_with("Findings by rule\n    14  broken-link\n")
-    );
+    let named = world.memory(&["lint", "--rule", "broken-link"]).ok().out;
+    assert!(named.starts_with("Findings by rule\n    14  broken-link\n"), "{named}");
+}
+
+#[test]
+fn what_is_usually_meant_is_a_hint_and_takes_one_line() {
+    let day = "[[Someday]] [[Node.js]] [[2027-03-03]] [[Qeueu depth]] ![[gone.png]] The Queue depth.";
+    let world = World::plain(&[("2027-03-02.md", day), ("Queue depth.md", "Text.")]);
+    let findings = world.json(&["lint", "--rule", "broken-link"]);
+    let mut found: Vec<_> = column(&findings["findings"], "target")
+        .into_iter()
+        .zip(column(&findings["findings"], "severity"))
+        .map(|(target, severity)| format!("{severity} {target}"))
+        .collect();
+    found.sort();
+    let expected = "hint 2027-03-03, hint Node.js, hint Someday, warning Qeueu depth, warning gone.png";
+    assert_eq!(found.join(", "), expected);
+    let said = world.memory(&["lint"]).ok().out;
+    let end = "hint[broken-link]: 3 links to notes not yet written; see --rule broken-link\n\
+        hint[orphan]: 2 notes that no note links to; see --rule orphan\n\
+        hint[missing-cross-reference]: 1 mention without a link; see --rule missing-cross-reference\n\
+        0 errors, 2 warnings and 6 hints in 2 notes.\n";
+    assert!(said.ends_with(end) && !said.contains("\"Someday\""), "{said}");
+    world.memory(&["lint", "--strict", "--rule", "orphan"]).fails(1, "hint[orphan]: no note links");
+    world.run(&["config", "set", "lint.broken-link", "warning"]).ok();
+    assert!(world.memory(&["lint"]).out.contains("warning[broken-link]: no file is called \"Someday"));
+}
+
+#[test]
+fn an_orphan_that_we_wrote_is_a_warning() {
+    let world = World::plain(&[("A.md", "---\ntype: decision\ncreated_at: 2027-01-01\n---\nText.")]);
+    assert_eq!(column(&world.json(&["lint"])["findings"], "severity"), ["warning"]);
+}
+
+#[test]
+fn outside_obsidian_what_works_on_github_is_right() {
+    let text = "[a](#whats-new-in-v20) [b](#set-up-1) [c](#own) [d](#top) [e](docs) [f](#set-up-2)\n\n\
+        ## What's new in `v2.0`?\n\n## Set up\n\n## Set up\n\n<a id=\"own\"></a>\n";
+    let world = World::plain(&[("n.md", text), ("docs/x.md", "")]);
+    let broken = || {
+        let found = world.json(&["lint", "--rule", "broken-anchor,broken-link"]);
+        found["findings"].as_array().unwrap().len()
+    };
+    assert_eq!(broken(), 1);
+    std::fs::create_dir(world.folder.join(".obsidian")).unwrap();
+    assert_eq!(broken(), 6);
+}
+
+#[test]
+fn a_link_to_a_sibling_is_not_ambiguous() {
+    let world = World::plain(&[
+        ("a/tls.md", ""),
+        ("b/tls.md", ""),
+        ("b/dns.md", "[TLS](tls.md) [[TLS]]"),
+        ("c/far.md", "[[tls]]"),
+    ]);
+    let found = world.json(&["lint", "--rule", "ambiguous-link"]);
+    assert!(matches!(&column(&found["findings"], "path")[..], [path] if path.ends_with("far.md")));
 }
 
 #[test]

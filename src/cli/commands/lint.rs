@@ -12,13 +12,13 @@ use crate::lint::RULES;
 use crate::ops::check::{self, Diagnostic, Report};
 use crate::text::count;
 
-/// A report with more findings than this starts with a summary.
+/// A report that shows more findings than this starts with a summary.
 const LONG: usize = 10;
 
 /// Check links, frontmatter and structure, and fix what is safe to fix
 #[derive(clap::Args)]
 #[command(
-    after_help = "Set a rule's severity with `agent-notes config set lint.RULE error|warning|off`.
+    after_help = "Set a rule's severity with `agent-notes config set lint.RULE error|warning|hint|off`.
 
 Examples:
   agent-notes memory lint --fix --dry-run
@@ -26,13 +26,13 @@ Examples:
   agent-notes memory lint --strict"
 )]
 pub struct Lint {
-    /// Check only this rule. Repeat it, or use commas, for several
+    /// Check only this rule, and show its hints in full. Repeat it, or use commas, for several
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     rule: Vec<String>,
     /// Regenerate the catalog, and mend links that can mean only one note. With --rule missing-cross-reference, link first mentions
     #[arg(long)]
     fix: bool,
-    /// Exit with 1 on warnings too, for CI
+    /// Exit with 1 on warnings and hints too, for CI
     #[arg(long)]
     strict: bool,
     /// Check archived notes too
@@ -44,7 +44,7 @@ impl Lint {
     pub fn run(self, app: &App) -> Result<Status> {
         let done = check::run(&app.context()?, &self.rule, self.fix, self.all)?;
         app.out.report(&done, |done| {
-            done.changes.as_deref().map_or_else(|| render(app, &done.report), dry_run)
+            done.changes.as_deref().map_or_else(|| render(app, &done.report, !self.rule.is_empty()), dry_run)
         })?;
         let fails = done
             .report
@@ -55,16 +55,14 @@ impl Lint {
     }
 }
 
-fn render(app: &App, report: &Report) -> String {
-    let findings = &report.findings;
+/// Hints are only counted, unless their rules `are_named`.
+fn render(app: &App, report: &Report, are_named: bool) -> String {
+    let (findings, counted): (Vec<&Diagnostic>, Vec<&Diagnostic>) =
+        report.findings.iter().partition(|finding| are_named || finding.severity != Severity::Hint);
     let mut text = String::new();
     if findings.len() > LONG {
-        let numbers = RULES.iter().map(|rule| {
-            (findings.iter().filter(|finding| finding.rule == rule.name).count(), rule.name)
-        });
-        let rows: Vec<_> = numbers
-            .filter(|(number, _)| *number > 0)
-            .map(|(number, name)| [format!("{number:>6}"), name.to_owned()])
+        let rows: Vec<_> = by_rule(&findings)
+            .map(|(name, number)| [format!("{number:>6}"), name.to_owned()])
             .collect();
         text += &format!("{}\n{}\n", Style::Bold.paint("Findings by rule"), table(&rows));
     }
@@ -81,28 +79,49 @@ fn render(app: &App, report: &Report) -> String {
         }
     }
     text.extend(groups.iter().map(|group| diagnostic(app, group[0], &group[1..])));
-    text.extend(report.fixed.map(|fixed| format!("Fixed {}.\n", count(fixed, "finding"))));
-    if findings.is_empty() {
-        return text + &format!("No problems in {}.\n", count(report.notes, "note"));
+    for (rule, number) in by_rule(&counted) {
+        let what = match rule {
+            "broken-link" => format!("{} to notes not yet written", count(number, "link")),
+            "orphan" => format!("{} that no note links to", count(number, "note")),
+            "missing-cross-reference" => format!("{} without a link", count(number, "mention")),
+            _ => count(number, "finding"),
+        };
+        let label = Style::Cyan.paint(format_args!("hint[{rule}]"));
+        text += &format!("{label}: {what}; see --rule {rule}\n");
     }
-    let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    let fixable = match findings.iter().filter(|finding| finding.fixable).count() {
-        0 => String::new(),
-        number => format!(" `--fix` mends {number}."),
+    text.extend(report.fixed.map(|fixed| format!("Fixed {}.\n", count(fixed, "finding"))));
+    text + &totals(report)
+}
+
+/// Each rule that has findings, with their number.
+fn by_rule(findings: &[&Diagnostic]) -> impl Iterator<Item = (&'static str, usize)> {
+    let number = |rule: &str| findings.iter().filter(|finding| finding.rule == rule).count();
+    RULES.iter().map(move |rule| (rule.name, number(rule.name))).filter(|(_, number)| *number > 0)
+}
+
+fn totals(report: &Report) -> String {
+    let (findings, notes) = (&report.findings, count(report.notes, "note"));
+    if findings.is_empty() {
+        return format!("No problems in {notes}.\n");
+    }
+    let number = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+    let errors = count(number(Severity::Error), "error");
+    let warnings = count(number(Severity::Warning), "warning");
+    let all = match number(Severity::Hint) {
+        0 => format!("{errors} and {warnings}"),
+        hints => format!("{errors}, {warnings} and {}", count(hints, "hint")),
     };
-    text + &format!(
-        "{} and {} in {}.{fixable}\n",
-        count(errors, "error"),
-        count(findings.len() - errors, "warning"),
-        count(report.notes, "note")
-    )
+    match findings.iter().filter(|finding| finding.fixable).count() {
+        0 => format!("{all} in {notes}.\n"),
+        fixable => format!("{all} in {notes}. `--fix` mends {fixable}.\n"),
+    }
 }
 
 fn diagnostic(app: &App, finding: &Diagnostic, others: &[&Diagnostic]) -> String {
-    let (style, severity) = if finding.severity == Severity::Error {
-        (Style::Red, "error")
-    } else {
-        (Style::Yellow, "warning")
+    let (style, severity) = match finding.severity {
+        Severity::Error => (Style::Red, "error"),
+        Severity::Hint => (Style::Cyan, "hint"),
+        _ => (Style::Yellow, "warning"),
     };
     let margin = " ".repeat(finding.line.to_string().len());
     let mut text = format!(

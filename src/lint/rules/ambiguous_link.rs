@@ -1,10 +1,11 @@
 //! A link whose name fits several files, or that lands in another project. Obsidian picks by folder
 //! and path length, so the link may open the wrong note now, or after the next note is added.
+//! A link that opens the file beside its note means just that, to Obsidian and to every other reader.
 
 use crate::config::is_project_folder;
 use crate::lint::{Finding, Survey};
 use crate::note::emit;
-use crate::text::path;
+use crate::text::{path, same_name};
 use crate::vault_path::VaultPath;
 
 pub fn check(survey: &Survey) -> Vec<Finding> {
@@ -19,11 +20,15 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
             !vault.is_global(file)
                 && (is_project_folder(&folder)
                     || (!scope.is_plain() && root != scope.link_root)
-                    || !scope.absolute(&scope.link_root).join(".obsidian").is_dir())
+                    || !survey.is_in_obsidian())
         })
     };
     let findings = survey.links().filter_map(|(note, link, files)| {
         let opened = *files.first()?;
+        let beside = path::join(note.path.parent(), path::without_md(&link.target));
+        if same_name(&beside, path::without_md(opened)) {
+            return None;
+        }
         let own: Vec<&VaultPath> = files.iter().copied().filter(|file| scope.holds(file)).collect();
         let short = |file| vault.resolver().spelled_from_root(file);
         let message = if scope.holds(opened) {

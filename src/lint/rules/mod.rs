@@ -18,7 +18,7 @@ mod unprocessed_source;
 mod wrong_encoding;
 
 use super::Rule;
-use crate::config::Severity::{Error, Warning};
+use crate::config::Severity::{Error, Hint, Warning};
 
 pub const RULES: &[Rule] = &[
     Rule { name: "broken-link", severity: Warning, check: broken_link::check },
@@ -28,7 +28,7 @@ pub const RULES: &[Rule] = &[
     Rule { name: "stub", severity: Warning, check: stub::check },
     Rule {
         name: "missing-cross-reference",
-        severity: Warning,
+        severity: Hint,
         check: missing_cross_reference::check,
     },
     Rule { name: "invalid-frontmatter", severity: Warning, check: invalid_frontmatter::check },
