@@ -45,7 +45,8 @@ impl Search {
         };
         let limit = limit.unwrap_or(8).min(100);
         let Some(text) = query else {
-            return list::run(context, &filter, Some(limit)).map(Reply::of);
+            let request = list::Request { filter, limit: Some(limit), ..Default::default() };
+            return list::run(context, &request).map(Reply::of);
         };
         let method = if exact { query::Method::Exact } else { query::Method::Words };
         let request = query::Request { text, method, limit, filter, ..Default::default() };

@@ -264,7 +264,7 @@ impl Upkeep {
         };
         match action {
             UpkeepAction::Lint => check::run(context, &[], apply, false).map(Reply::of),
-            UpkeepAction::Stats => stats::run(context, &Filter::default()).map(Reply::of),
+            UpkeepAction::Stats => stats::run(context, &Filter::default(), false).map(Reply::of),
             UpkeepAction::Consolidate if apply => {
                 consolidate::run(context, &Default::default()).map(Reply::of)
             }

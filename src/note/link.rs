@@ -205,9 +205,9 @@ impl Link {
             Form::Wiki => rest.find("\\|").or(rest.find('|')).or(rest.rfind("]]")),
             Form::Angled => rest.find('>'),
             // A definition has no closing bracket.
-            Form::Markdown => {
-                rest.find(char::is_whitespace).or(Some(rest.strip_suffix(')').unwrap_or(rest).len()))
-            }
+            Form::Markdown => rest
+                .find(char::is_whitespace)
+                .or(Some(rest.strip_suffix(')').unwrap_or(rest).len())),
         };
         end.unwrap_or(0)
     }

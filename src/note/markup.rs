@@ -155,7 +155,13 @@ impl Markup {
 
     /// `is_image` is `None` if nothing uses the definition. It then counts only if it names a file,
     /// since a line such as `[TODO]: ask` has the same form.
-    fn add_definition(&mut self, text: &str, span: Range<usize>, url: &str, is_image: Option<&bool>) {
+    fn add_definition(
+        &mut self,
+        text: &str,
+        span: Range<usize>,
+        url: &str,
+        is_image: Option<&bool>,
+    ) {
         let link = Link::definition(text, span.clone(), url);
         let names_file = |link: &Link| path::extension(&link.target).is_some();
         if let Some(link) = link.filter(|link| is_image.is_some() || names_file(link)) {
@@ -223,7 +229,7 @@ impl Markup {
 }
 
 /// The link that `value` consists of.
-fn whole_link(value: &str) -> Option<Link> {
+pub fn whole_link(value: &str) -> Option<Link> {
     if !value.starts_with('[') || !value.ends_with([']', ')']) {
         return None;
     }

@@ -56,9 +56,7 @@ pub fn run(context: &Context, name: &str, wants_exact: bool) -> Result<Report> {
         let note = Listed {
             path: vault.absolute(file),
             title: path::stem(file).to_owned(),
-            kind: None,
-            tags: Vec::new(),
-            created_at: None,
+            ..Listed::default()
         };
         return Ok(Report {
             notes: vec![Shown { note, content: vault.guarded(file)? }],

@@ -47,7 +47,9 @@ pub fn run(context: &Context, request: &Request) -> Result<Report> {
     for notes in notes.chunk_by(|a, b| day(a) == day(b)) {
         let room = request.limit.unwrap_or(usize::MAX) - report.notes.len();
         let shown = notes.len().min(room).min(request.per_day.unwrap_or(usize::MAX));
-        report.notes.extend(notes[..shown].iter().map(|note| Listed::of(&vault, note)));
+        report
+            .notes
+            .extend(notes[..shown].iter().map(|note| Listed::with_properties(&vault, note)));
         report.days.push(Day {
             date: date::day(date::from_seconds(notes[0].time())),
             count: notes.len(),

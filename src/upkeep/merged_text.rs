@@ -67,7 +67,8 @@ pub fn compose(path: &VaultPath, title: &str, members: &[Member], lead: Option<&
         if at == 0 && anchor_leads {
             parts.push(texts[0].clone());
         } else if adds {
-            parts.push(part_heading(member.entry.title(), member.entry.time()));
+            let written = member.entry.created().unwrap_or(member.entry.modified);
+            parts.push(part_heading(member.entry.title(), written));
             parts.extend(member.remarks.iter().map(|remark| emit::inline(remark)));
             parts.push(closed(&kept));
         }

@@ -1,10 +1,11 @@
 //! The one filter, shared by every command that selects notes.
 
+use super::condition::Condition;
 use super::{Entry, Vault};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Kind, keys};
 use crate::text::date::{self, DAY};
-use crate::text::{fold_case, same_name};
+use crate::text::{closest, fold_case, path, same_name};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -20,6 +21,10 @@ pub struct Filter {
     pub since: Option<String>,
     /// The same. A date includes its whole day.
     pub until: Option<String>,
+    /// A note must lie in one of these, or below it.
+    pub folders: Vec<String>,
+    /// A note must meet all of these, which are written as for `--where`.
+    pub conditions: Vec<String>,
     /// Let archived notes pass too.
     pub archived: bool,
 }
@@ -43,7 +48,17 @@ impl Filter {
         let since = self.since.as_deref().map(|text| date::moment(text, now, 0)).transpose()?;
         let until =
             self.until.as_deref().map(|text| date::moment(text, now, DAY - 1)).transpose()?;
+        let folders: Vec<String> =
+            self.folders.iter().map(|name| vault.folder_called(name)).collect::<Result<_>>()?;
+        let conditions = self.conditions.iter().map(|text| Condition::of_where(text));
+        let condition = Condition::All(conditions.collect::<Result<_>>()?);
+        for key in condition.parts().into_iter().filter_map(Condition::property) {
+            vault.warn_of_unknown_property(key);
+            // Links are compared on several threads, which must not wait for this.
+            vault.resolver().prepare();
+        }
         Ok(move |note: &Entry| {
+            let lies_in = |folder: &String| path::below(&fold_case(&note.path), folder).is_some();
             let agent =
                 || note.property(keys::AGENT).or(vault.context.scope.layout.agent_of(&note.path));
             let is_about = |wanted: &String| {
@@ -62,11 +77,46 @@ impl Filter {
                     .is_none_or(|wanted| agent().is_some_and(|agent| same_name(agent, wanted)))
                 && self.tags.iter().all(|tag| note.has_tag(tag))
                 && self.entity.as_ref().is_none_or(is_about)
+                && (folders.is_empty() || folders.iter().any(lies_in))
+                && condition.holds(vault, note)
         })
     }
 }
 
 impl Vault<'_> {
+    /// The case-folded vault path of the folder that `name` means: from the scope's folder, the
+    /// working directory or Obsidian's root.
+    fn folder_called(&self, name: &str) -> Result<String> {
+        let places = self.paths_for(name).into_iter().chain(self.scope.link_root.follow(name));
+        for place in places {
+            let folded = fold_case(&place).into_owned();
+            let holds = |file: &str| path::below(&fold_case(file), &folded).is_some();
+            if self.paths().any(|file| holds(file))
+                || (self.scope.holds(&place) && self.absolute(&place).is_dir())
+            {
+                return Ok(folded);
+            }
+        }
+        let message = format!("no folder is called {name:?} in {}", self.scope.describe());
+        Err(Error::new(ErrorKind::NotFound, message)
+            .with_hint("give its path from there, such as Decisions or wiki/concepts"))
+    }
+
+    pub fn has_property(&self, key: &str) -> bool {
+        self.notes.iter().any(|note| note.summary().properties.get(key).is_some())
+    }
+
+    pub fn warn_of_unknown_property(&self, key: &str) {
+        if key == keys::TAGS || self.has_property(key) {
+            return;
+        }
+        let known = self.notes.iter().flat_map(|note| &note.summary().properties.0);
+        let guess = closest(key, known.map(|(name, _)| (name, name)))
+            .map(|name| format!("; did you mean {name}?"));
+        let guess = guess.unwrap_or_default();
+        self.context.env.warn(format!("no note here has the property {key:?}{guess}"));
+    }
+
     /// Local mode has one folder for all projects, in which checkpoints, plans, threads,
     /// conversations and people belong to the project that they name. Preferences and conversations
     /// are those of the person at the keyboard. All other notes apply wherever they are in scope.

@@ -3,6 +3,8 @@
 
 pub mod bases;
 pub mod canvas;
+pub mod comparison;
+pub mod condition;
 mod digests;
 mod entry;
 mod filter;

@@ -6,7 +6,7 @@ use crate::harness::{World, column};
 
 fn titles(world: &World, arguments: &[&str]) -> Vec<String> {
     let listed = world.json(&[&["list"], arguments].concat());
-    column(&listed["notes"], "title").into_iter().map(|title| title.to_string()).collect()
+    column(&listed["notes"], "title")
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `lint`: each rule, the report, and `--fix`.
 
-use crate::harness::{World, copy, fixture, put, snapshot};
+use crate::harness::{World, column, copy, fixture, put, snapshot};
 
 const LINK_MENTIONS: &[&str] = &["lint", "--fix", "--rule", "missing-cross-reference"];
 
@@ -30,7 +30,8 @@ fn a_finding_reads_like_a_compilers() {
 
 #[test]
 fn what_is_usually_meant_is_a_hint_and_takes_one_line() {
-    let day = "[[Someday]] [[Node.js]] [[2027-03-03]] [[Qeueu depth]] ![[gone.png]] The Queue depth.";
+    let day =
+        "[[Someday]] [[Node.js]] [[2027-03-03]] [[Qeueu depth]] ![[gone.png]] The Queue depth.";
     let world = World::plain(&[("2027-03-02.md", day), ("Queue depth.md", "Text.")]);
     let findings = world.json(&["lint", "--rule", "broken-link"]);
     let mut found: Vec<_> = column(&findings["findings"], "target")
@@ -39,7 +40,8 @@ fn what_is_usually_meant_is_a_hint_and_takes_one_line() {
         .map(|(target, severity)| format!("{severity} {target}"))
         .collect();
     found.sort();
-    let expected = "hint 2027-03-03, hint Node.js, hint Someday, warning Qeueu depth, warning gone.png";
+    let expected =
+        "hint 2027-03-03, hint Node.js, hint Someday, warning Qeueu depth, warning gone.png";
     assert_eq!(found.join(", "), expected);
     let said = world.memory(&["lint"]).ok().out;
     let end = "hint[broken-link]: 3 links to notes not yet written; see --rule broken-link\n\
@@ -49,12 +51,15 @@ fn what_is_usually_meant_is_a_hint_and_takes_one_line() {
     assert!(said.ends_with(end) && !said.contains("\"Someday\""), "{said}");
     world.memory(&["lint", "--strict", "--rule", "orphan"]).fails(1, "hint[orphan]: no note links");
     world.run(&["config", "set", "lint.broken-link", "warning"]).ok();
-    assert!(world.memory(&["lint"]).out.contains("warning[broken-link]: no file is called \"Someday"));
+    assert!(
+        world.memory(&["lint"]).out.contains("warning[broken-link]: no file is called \"Someday")
+    );
 }
 
 #[test]
 fn an_orphan_that_we_wrote_is_a_warning() {
-    let world = World::plain(&[("A.md", "---\ntype: decision\ncreated_at: 2027-01-01\n---\nText.")]);
+    let world =
+        World::plain(&[("A.md", "---\ntype: decision\ncreated_at: 2027-01-01\n---\nText.")]);
     assert_eq!(column(&world.json(&["lint"])["findings"], "severity"), ["warning"]);
 }
 

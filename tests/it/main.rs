@@ -11,6 +11,7 @@ mod decision_records;
 mod doctor;
 mod edit;
 mod faults;
+mod filters;
 mod graph_page;
 mod guard;
 mod harness;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 
-use crate::harness::{World, put, seeded, snapshot};
+use crate::harness::{World, column, put, seeded, snapshot};
 
 /// The resolved links between notes, with `from` read as `to`.
 pub fn edges(world: &World, from: &str, to: &str) -> BTreeSet<[String; 2]> {
@@ -143,7 +143,8 @@ proptest! {
 
 #[test]
 fn an_attachment_moves_by_path_or_name_and_its_embeds_follow() {
-    let text = "---\ncover: \"[[Pasted 1.png]]\"\n---\n![[Pasted 1.png|200]] ![x](img/Pasted%201.png)\n";
+    let text =
+        "---\ncover: \"[[Pasted 1.png]]\"\n---\n![[Pasted 1.png|200]] ![x](img/Pasted%201.png)\n";
     let world = World::plain(&[("img/Pasted 1.png", "PNG"), ("n.md", text)]);
     let before = snapshot(&world.folder);
     assert_eq!(world.json(&["mv", "Pasted 1.png", "flow"]).get("unmended"), None);
@@ -175,7 +176,9 @@ fn a_folder_moves_whole_with_the_links_into_and_out_of_it() {
     assert_eq!(world.read("top.md"), "[[a]] [b](Work/New/deep/b.md)");
     assert!(world.read("v.base").contains("(\"Work/New/deep\") || file.inFolder(\"Older\")"));
     let exists = |path: &str| world.folder.join(path).exists();
-    assert!(exists("Work/New/.keep") && exists("Work/New/empty") && exists("Old.md") && !exists("Old"));
+    assert!(
+        exists("Work/New/.keep") && exists("Work/New/empty") && exists("Old.md") && !exists("Old")
+    );
     world.memory(&["undo"]).ok();
     assert_eq!(snapshot(&world.folder), before);
 }
@@ -199,7 +202,10 @@ fn a_reference_link_counts_and_its_definition_follows() {
         [p]: p.png\n[web]: https://example.com/queue.md\n[TODO]: ask\n[//]: # (remark)\n";
     let world = World::plain(&[("queue.md", "# Top"), ("hub.md", hub), ("p.png", "")]);
     let outgoing = world.json(&["links", "hub"]);
-    assert_eq!(column(&outgoing["outgoing"], "target"), ["queue", "./queue.md", "queue.md", "p.png"]);
+    assert_eq!(
+        column(&outgoing["outgoing"], "target"),
+        ["queue", "./queue.md", "queue.md", "p.png"]
+    );
     world.memory(&["mv", "queue.md", "infra/my jobs.md"]).ok();
     let mended = hub
         .replace("[[queue]]", "[[my jobs]]")
@@ -212,11 +218,17 @@ fn a_reference_link_counts_and_its_definition_follows() {
 fn links_in_a_base_follow_and_what_cannot_be_mended_is_named() {
     let base = "filters:\n  and:\n    - categories.contains(link(\"Movies\"))\n    - 'file.hasLink(''Movies'')'\n    \
         - \"up == \\\"[[Movies|all]]\\\"\"\n    - file.name != \"Movies\"\nviews:\n  - name: Movies\n";
-    let query = "Movies\n```dataview\nLIST FROM [[Movies]]\n```\n`[[Movies]]` <img src=\"p.png\">\n";
-    let world = World::plain(&[("Movies.md", ""), ("v.base", base), ("q.md", query), ("p.png", "")]);
+    let query =
+        "Movies\n```dataview\nLIST FROM [[Movies]]\n```\n`[[Movies]]` <img src=\"p.png\">\n";
+    let world =
+        World::plain(&[("Movies.md", ""), ("v.base", base), ("q.md", query), ("p.png", "")]);
     let places = |report: serde_json::Value| -> Vec<String> {
         let place = |it: &serde_json::Value| {
-            format!("{}:{}", it["path"].as_str().unwrap().rsplit(['/', '\\']).next().unwrap(), it["line"])
+            format!(
+                "{}:{}",
+                it["path"].as_str().unwrap().rsplit(['/', '\\']).next().unwrap(),
+                it["line"]
+            )
         };
         report["unmended"].as_array().unwrap().iter().map(place).collect()
     };

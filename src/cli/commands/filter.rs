@@ -26,11 +26,29 @@ pub struct FilterFlags {
     /// Only notes written up to this. A date includes its whole day
     #[arg(long, value_name = "WHEN")]
     until: Option<String>,
+    /// Only notes in this folder or below it. Repeat it for any of several
+    #[arg(long = "folder", value_name = "PATH")]
+    folders: Vec<String>,
+    /// Only notes whose properties fit, as in 'rating > 6' or 'genre = [[Sci-fi]]'. Repeat it for all of several
+    #[arg(long = "where", value_name = "CONDITION")]
+    conditions: Vec<String>,
 }
 
 impl From<FilterFlags> for Filter {
     fn from(flags: FilterFlags) -> Self {
-        let FilterFlags { types, tags, agent, entity, auto, since, until } = flags;
-        Self { types, tags, agent, entity, auto, since, until, archived: false }
+        let FilterFlags { types, tags, agent, entity, auto, since, until, folders, conditions } =
+            flags;
+        Self {
+            types,
+            tags,
+            agent,
+            entity,
+            auto,
+            since,
+            until,
+            folders,
+            conditions,
+            archived: false,
+        }
     }
 }

@@ -44,7 +44,9 @@ impl Lint {
     pub fn run(self, app: &App) -> Result<Status> {
         let done = check::run(&app.context()?, &self.rule, self.fix, self.all)?;
         app.out.report(&done, |done| {
-            done.changes.as_deref().map_or_else(|| render(app, &done.report, !self.rule.is_empty()), dry_run)
+            done.changes
+                .as_deref()
+                .map_or_else(|| render(app, &done.report, !self.rule.is_empty()), dry_run)
         })?;
         let fails = done
             .report

@@ -29,7 +29,13 @@ impl Mv {
             let unmended: String = report
                 .unmended
                 .iter()
-                .map(|it| format!("  check by hand: {}:{} may name the old place\n", app.path(&it.path), it.line))
+                .map(|it| {
+                    format!(
+                        "  check by hand: {}:{} may name the old place\n",
+                        app.path(&it.path),
+                        it.line
+                    )
+                })
                 .collect();
             let (from, to) = (app.path(&report.from), app.path(&report.path));
             format!("Moved {from} to {to}\n{relinked}{unmended}")

@@ -43,10 +43,15 @@ pub fn events<'a>(rendering: &Rendering) -> Vec<Event<'a>> {
             Event::Start(Tag::Link { dest_url, id, .. } | Tag::Image { dest_url, id, .. }) => {
                 // The note model knows a reference link by its definition.
                 let definition = parsed.reference_definitions().get(&id);
-                let place = definition.map_or(span.clone(), |it| it.span.start + start..it.span.end + start);
+                let place = definition
+                    .map_or(span.clone(), |it| it.span.start + start..it.span.end + start);
                 let links = &rendering.note.markup.links;
                 let next = links.partition_point(|link| link.span.start < place.start);
-                scanner.open_link(span, &dest_url, links.get(next).filter(|link| link.span == place))
+                scanner.open_link(
+                    span,
+                    &dest_url,
+                    links.get(next).filter(|link| link.span == place),
+                )
             }
             Event::Start(Tag::HtmlBlock) => scanner.open_html(span),
             other => {

@@ -22,7 +22,8 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
             return None;
         }
         if let Some(on_github) = &mut on_github {
-            let known = on_github.entry(&target.path).or_insert_with(|| github_anchors(survey, target));
+            let known =
+                on_github.entry(&target.path).or_insert_with(|| github_anchors(survey, target));
             if known.contains(&link.anchor.to_lowercase()) {
                 return None;
             }

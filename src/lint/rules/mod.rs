@@ -26,11 +26,7 @@ pub const RULES: &[Rule] = &[
     Rule { name: "ambiguous-link", severity: Warning, check: ambiguous_link::check },
     Rule { name: "orphan", severity: Warning, check: orphan::check },
     Rule { name: "stub", severity: Warning, check: stub::check },
-    Rule {
-        name: "missing-cross-reference",
-        severity: Hint,
-        check: missing_cross_reference::check,
-    },
+    Rule { name: "missing-cross-reference", severity: Hint, check: missing_cross_reference::check },
     Rule { name: "invalid-frontmatter", severity: Warning, check: invalid_frontmatter::check },
     Rule { name: "encoding", severity: Warning, check: wrong_encoding::check },
     Rule { name: "duplicate-title", severity: Warning, check: duplicate_title::check },

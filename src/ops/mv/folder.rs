@@ -30,7 +30,8 @@ pub(super) fn relocate_all(
     let mut contents = Contents::default();
     contents.read(&draft.vault, from)?;
     refuse_what_is_ours(&draft.vault, from, &contents)?;
-    let moved = |old: &VaultPath| path::below(old, from).map_or(to.to_owned(), |rest| to.join(rest));
+    let moved =
+        |old: &VaultPath| path::below(old, from).map_or(to.to_owned(), |rest| to.join(rest));
     let moves: Vec<_> = contents.files.iter().map(|file| (file.clone(), moved(file))).collect();
     let mut relinked = relocate(draft, &moves)?;
     for folder in &contents.folders {
@@ -42,7 +43,8 @@ pub(super) fn relocate_all(
     let [old, new] = [from, to].map(|folder| whole.resolver().spelled_from_root(folder));
     for base in whole.bases() {
         let base = if path::below(base, from).is_some() { moved(base) } else { base.to_owned() };
-        let edited = draft.edit(&base, |file| Ok(file.spliced(folder_filters(file.text, old, new))))?;
+        let edited =
+            draft.edit(&base, |file| Ok(file.spliced(folder_filters(file.text, old, new))))?;
         if edited && !relinked.contains(&base) {
             relinked.push(base);
         }
@@ -66,7 +68,8 @@ impl Contents {
     fn read(&mut self, vault: &Vault, folder: &VaultPath) -> Result<()> {
         self.folders.push(folder.to_owned());
         let place = vault.absolute(folder);
-        let entries = std::fs::read_dir(&place).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+        let entries =
+            std::fs::read_dir(&place).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
         let mut entries = entries.at("list", &place)?;
         entries.sort_by_key(std::fs::DirEntry::file_name);
         for entry in entries {

@@ -70,7 +70,8 @@ pub(super) fn of(draft: &Draft, what: Moving, from: &VaultPath, new: &str) -> Re
         )
         .with_hint("choose another name, or move that out of the way first"));
     }
-    if scope.absolute(from).is_symlink() && (what == Moving::Folder || from.parent() != to.parent()) {
+    if scope.absolute(from).is_symlink() && (what == Moving::Folder || from.parent() != to.parent())
+    {
         return Err(Error::new(
             ErrorKind::Invalid,
             format!("{} is a symlink, which a move could break", scope.absolute(from).display()),

@@ -28,7 +28,8 @@ pub(super) fn after(draft: &Draft, moved: &Move) -> Result<Vec<Unmended>> {
     let whole = Vault::open_whole(draft.context)?;
     let spellings = spellings(&whole, moved);
     let notes = whole.notes.iter().filter(|note| !note.is_conversation());
-    let files: Vec<&VaultPath> = notes.map(|note| note.path.as_path()).chain(whole.bases()).collect();
+    let files: Vec<&VaultPath> =
+        notes.map(|note| note.path.as_path()).chain(whole.bases()).collect();
     // Built here, since the threads below must not wait for it.
     let resolver = draft.vault.resolver().prepare();
     let in_file = |file: &&VaultPath| {
