@@ -69,6 +69,17 @@ impl Repository {
         })
     }
 
+    /// The repository that lists this one as a submodule.
+    pub fn superproject(&self) -> Option<Self> {
+        let outer = Self::find(self.work_tree.parent()?)?;
+        let own = crate::text::path::within(&outer.work_tree, &self.work_tree)?;
+        let listed = fs::read_to_string(outer.work_tree.join(".gitmodules")).ok()?;
+        let mut settings = listed.lines().filter_map(|line| line.split_once('='));
+        let is_listed = settings
+            .any(|(key, path)| key.trim() == "path" && path.trim().trim_matches('"') == own);
+        is_listed.then_some(outer)
+    }
+
     /// The tops of all its work trees, those whose folder has been deleted included.
     pub fn work_trees(&self) -> Vec<PathBuf> {
         let linked =

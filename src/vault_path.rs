@@ -149,6 +149,22 @@ impl fmt::Display for VaultPathBuf {
     }
 }
 
+impl serde::Serialize for VaultPathBuf {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(self.as_str())
+    }
+}
+
+/// What comes from a file is checked like any other text.
+impl<'de> serde::Deserialize<'de> for VaultPathBuf {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(from)?;
+        let path =
+            VaultPath::new(&text).ok_or_else(|| serde::de::Error::custom("no vault path"))?;
+        Ok(path.to_owned())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -37,7 +37,7 @@ pub fn of_prompt(session: &Session, prompt: &str) -> Result<String> {
         return Ok(String::new());
     }
     let confined = session.context.confined();
-    let vault = Vault::open(&confined)?;
+    let vault = Vault::open_to_read(&confined)?;
     let found = search(&vault, prompt, CANDIDATES, |_| true)?;
     let fitting = found.iter().filter(|found| {
         let fits = matching::fits_prompt(found, &stems);
@@ -162,8 +162,9 @@ fn line(vault: &Vault, note: &Entry, is_stale: bool) -> String {
     let text = vault.or_warn(vault.guarded(&note.path)).unwrap_or_default();
     let gist = one_line(&Note::parse(&text).entries().join(" "));
     let said = format!(
-        "{}[{}] {}: {} ({})",
+        "{}{}[{}] {}: {} ({})",
         if is_stale { "[stale] " } else { "" },
+        if vault.scope.is_users_own(&note.path) { "[the user's own] " } else { "" },
         guard::shortened(note.type_name().unwrap_or("note"), 20),
         guard::shortened(note.title(), 120),
         shorten(&gist, 400),

@@ -52,6 +52,9 @@ pub fn run(app: &App, mut request: Request, asks_storage: bool) -> Result<Reques
         if request.mode.traits().has_project_folders && app.flags.vault.is_none() {
             request.root = vault(app, &theme, &request)?;
         }
+        if request.mode.traits().has_project_folders {
+            request.reads_own_notes = own_notes(app, &theme, &request.root)?;
+        }
         if let Some(old) = install::previous(&app.env, &request)
             .filter(|old| install::can_copy(old, &request.root))
         {
@@ -110,6 +113,19 @@ pub fn run(app: &App, mut request: Request, asks_storage: bool) -> Result<Reques
         })?)?;
     }
     Ok(request)
+}
+
+/// `None` if there is nothing to ask, or the folders that the user has set stay.
+fn own_notes(app: &App, theme: &ColorfulTheme, root: &Path) -> Result<Option<bool>> {
+    let Some(vault) = install::vault_with_own_notes(root) else { return Ok(None) };
+    let is_on = !ConfigFile::settings(&app.env)?.search.also.is_empty();
+    let question = format!(
+        "May your agents search and read your own notes in {}? They are never changed, but what is found goes to the model",
+        vault.display()
+    );
+    let reads =
+        prompt(|| Confirm::with_theme(theme).with_prompt(question).default(is_on).interact_opt())?;
+    Ok((reads != is_on).then_some(reads))
 }
 
 /// The switches that the user changes.

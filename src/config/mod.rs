@@ -2,6 +2,7 @@
 //! settings is returned as text.
 
 mod agent_files;
+mod beside;
 mod hook_settings;
 mod layout;
 pub mod obsidian;
@@ -13,6 +14,7 @@ mod settings;
 mod upkeep_settings;
 
 pub use agent_files::is_agent_file;
+pub use beside::Beside;
 pub use layout::{Catalog, Filing, GLOBAL, Layout, Mode};
 pub use project::{RECORD, Reason, is_project_folder};
 pub use scope::{Flags, Scope, Storage};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::project::{Finder, Project};
 use super::settings::Pin;
-use super::{GLOBAL, Layout, Mode, Reason, Settings, is_project_folder, obsidian, python};
+use super::{Beside, GLOBAL, Layout, Mode, Reason, Settings, is_project_folder, obsidian, python};
 use crate::env::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Repository;
@@ -114,6 +114,8 @@ pub struct Scope {
     pub link_root: VaultPathBuf,
     /// `_global/` as a vault path, where it is read beside the project.
     pub global: Option<VaultPathBuf>,
+    /// What else is read. Empty, unless the scope is a [`super::Context::reading_scope`].
+    pub beside: Beside,
     pub project: Project,
     pub repository: Option<Repository>,
     /// Whether a missing root is made on the first write, rather than reported.
@@ -211,6 +213,7 @@ impl Scope {
             top,
             link_root,
             global: None,
+            beside: Beside::default(),
             project,
             repository,
             makes_root: false,

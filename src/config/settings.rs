@@ -29,6 +29,7 @@ const KEYS: &[(&str, &str)] = &[
     ("llm.timeout", "seconds to wait for the model command"),
     ("ingest.timeout", "seconds that parsing one document may take"),
     ("ingest.memory", "MiB of memory that parsing one document may take"),
+    ("search.also", "folders of your own notes that searches read too, or . for the whole vault"),
     ("search.semantic", "search by meaning as well as by words"),
     (
         "search.semantic_weight",
@@ -114,6 +115,7 @@ impl Default for IngestSettings {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SearchSettings {
+    pub also: Vec<String>,
     pub semantic: bool,
     #[serde(serialize_with = "weight_or_default")]
     pub semantic_weight: Option<f64>,
@@ -131,7 +133,12 @@ fn weight_or_default<S: serde::Serializer>(weight: &Option<f64>, to: S) -> Resul
 
 impl Default for SearchSettings {
     fn default() -> Self {
-        Self { semantic: false, semantic_weight: None, model: DEFAULT_MODEL.into() }
+        Self {
+            also: Vec::new(),
+            semantic: false,
+            semantic_weight: None,
+            model: DEFAULT_MODEL.into(),
+        }
     }
 }
 

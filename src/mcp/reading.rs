@@ -16,7 +16,7 @@ use crate::vault::Filter;
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Search {
-    /// Words; "quoted" ones must match as a phrase
+    /// Words, "a phrase", and Obsidian's tag: path: file: [key:value]
     query: Option<String>,
     /// Match a substring, for error messages
     exact: bool,

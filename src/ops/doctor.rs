@@ -230,7 +230,8 @@ fn meaning(context: &Context) -> Check {
         let fix = "`agent-notes install --semantic` fetches its model, and switches it on";
         return Check::wrong(NAME, Verdict::Note, "search is by words alone", fix);
     }
-    let embedded = Meaning::at_hand(context).and_then(|it| it.embedded(&Vault::open(context)?));
+    let embedded =
+        Meaning::at_hand(context).and_then(|it| it.embedded(&Vault::open_to_read(context)?));
     let embedded = match embedded {
         Ok(embedded) => embedded,
         Err(error) => return Check::failed(NAME, &error),

@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::config::{ConfigFile, Context, Flags, HookTask, Mode, Storage, is_project_folder};
+use crate::config::{
+    Catalog, ConfigFile, Context, Flags, GLOBAL, HookTask, Mode, Storage, is_project_folder,
+    obsidian,
+};
 use crate::embedding::{self, Retry};
 use crate::env::Env;
 use crate::error::{At, Error, ErrorKind, Result};
@@ -24,6 +27,8 @@ pub struct Request {
     pub semantic: bool,
     /// Whether the user has asked for the model of search by meaning, which is then fetched if need be.
     pub fetches_model: bool,
+    /// Whether searches read the rest of Obsidian's vault too. `None` leaves the setting as it is.
+    pub reads_own_notes: Option<bool>,
     /// Copy the notes of the earlier set-up into the new layout.
     pub copy_notes: bool,
     pub hosts: Vec<Host>,
@@ -55,6 +60,7 @@ pub fn current(env: &Env, flags: &Flags) -> Result<(Request, bool)> {
             root,
             semantic: settings.search.semantic,
             fetches_model: false,
+            reads_own_notes: None,
             copy_notes: false,
             hosts: Host::detect(env),
             reach: Reach::User,
@@ -70,6 +76,20 @@ pub fn proposed_root(vault: &Path) -> PathBuf {
     let is_root = vault.ends_with("agent-notes")
         || folders.map(|entry| entry.path()).any(|folder| is_project_folder(&folder));
     if !is_root && holds_notes(vault) { vault.join("agent-notes") } else { vault.to_owned() }
+}
+
+/// The vault around `root`, if the user has notes of their own in it that `search.also` can name.
+pub fn vault_with_own_notes(root: &Path) -> Option<&Path> {
+    let vault = root.ancestors().find(|above| above.join(obsidian::FOLDER).is_dir())?;
+    let is_ours = |folder: &VaultPath| {
+        let place = folder.on_disk(vault);
+        place == root
+            || place == root.join(GLOBAL)
+            || is_project_folder(&place)
+            || Catalog::is_in(&place)
+    };
+    let files = Walk { top: vault, stamps: false, skip: &is_ours }.run(VaultPath::TOP).0;
+    files.iter().any(|file| path::is_markdown(&file.path)).then_some(vault)
 }
 
 fn holds_notes(folder: &Path) -> bool {
@@ -113,6 +133,9 @@ pub fn run(env: &Env, request: &Request, dry_run: bool) -> Result<Report> {
             file.set("vault", &if is_default { "".into() } else { root.to_string_lossy() })?;
             for (task, is_on) in &request.switches {
                 file.set(&task.key(), &is_on.to_string())?;
+            }
+            if let Some(reads) = request.reads_own_notes {
+                file.set("search.also", if reads { "." } else { "" })?;
             }
             file.set("search.semantic", if request.semantic { "true" } else { "" })
         })
@@ -173,7 +196,8 @@ pub fn run(env: &Env, request: &Request, dry_run: bool) -> Result<Report> {
 fn fetch_model(env: &Env) -> Result<()> {
     let context = Context::new(env.clone(), Flags::default())?;
     embedding::fetch(&context, Retry::Now)?.dimensions()?;
-    if let Some(vault) = Vault::open(&context).ok().filter(|vault| !vault.notes.is_empty()) {
+    if let Some(vault) = Vault::open_to_read(&context).ok().filter(|vault| !vault.notes.is_empty())
+    {
         worker::after_change(&vault);
     }
     Ok(())

@@ -28,6 +28,9 @@ pub struct Listed {
     pub kind: Option<String>,
     pub tags: Vec<String>,
     pub created_at: Option<String>,
+    /// Whether it is one of the user's own notes, which `search.also` brings in.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub own: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub properties: Option<Map<String, Json>>,
     /// The user's day of `created_at`.
@@ -50,6 +53,7 @@ impl Listed {
             kind: note.type_name().map(str::to_owned),
             tags: note.summary().tags.clone(),
             created_at: note.created().map(|time| date::from_seconds(time).to_string()),
+            own: vault.scope.is_users_own(&note.path),
             properties: None,
             day: note.day(),
         }

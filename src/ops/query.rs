@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::note::{Kind, Note, Turn, keys};
 use crate::ops::explain::{Explanation, Factors};
 use crate::search::meaning::{self, Embedded, Meaning};
+use crate::search::operators::ReadQuery;
 use crate::search::strength::Strengths;
 use crate::search::{self, Asked, Match, Search, usage};
 use crate::text::{budget, path};
@@ -62,6 +63,9 @@ pub struct Request {
 #[derive(Serialize)]
 pub struct Report {
     pub results: Vec<Answer>,
+    /// How the query was read, if it has one of Obsidian's operators.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub read_as: Option<String>,
     /// Each word that no note has, with what was searched instead.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub corrections: Vec<Correction>,
@@ -82,6 +86,9 @@ pub struct Answer {
     pub title: String,
     #[serde(rename = "type")]
     pub kind: Option<String>,
+    /// Whether it is one of the user's own notes, which `search.also` brings in.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub own: bool,
     pub score: f64,
     pub line: usize,
     pub snippet: String,
@@ -125,7 +132,7 @@ impl Report {
 }
 
 pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Result<Report> {
-    let scope = &context.scope;
+    let scope = &context.reading_scope();
     let searched = if request.all_projects { scope.with_all_projects() } else { scope.clone() };
     let vault = Vault::open_with(
         context,
@@ -146,12 +153,18 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
         })
         .transpose()?;
     let pattern = pattern(request)?;
+    let reading = match request.method {
+        Method::Words => ReadQuery::of(&request.text, &|key| vault.has_property(key)),
+        _ => ReadQuery::plain(&request.text),
+    };
     let asked = match (&pattern, &example_text) {
         (Some(pattern), _) => Asked::Pattern(pattern),
         (_, Some(text)) => Asked::Like(text),
-        _ => Asked::Words(&request.text),
+        _ if reading.has_operators_alone() => Asked::Listing(reading.task()),
+        _ => Asked::Words(&reading.words),
     };
-    let meaning = if pattern.is_none() { meaning_for(context, request) } else { None };
+    let has_words = matches!(asked, Asked::Words(_) | Asked::Like(_));
+    let meaning = if has_words { meaning_for(context, request) } else { None };
     let now = context.env.now().as_second();
     let strengths = Strengths::load(context);
     let by_proof = request.all_projects
@@ -171,6 +184,7 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
             example.is_none_or(|example| example.path != note.path)
                 && (request.all || !note.card.standing.is_hidden(now))
                 && passes(note)
+                && reading.conditions.iter().all(|condition| condition.holds(&vault, note))
         },
         boost: &|note| factors(note).product(),
         meaning: meaning.as_ref(),
@@ -192,6 +206,7 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
             "No compiled page matches: --raw searches the sources, and `agent-notes memory compile` lists the pages to write.".to_owned()
         })
     });
+    let suggestion = suggestion.or_else(|| matches.is_empty().then(|| where_else(&vault))?);
     let mut watch = Watch::new(context);
     let found = |found: Match| {
         let explanation = request.explain.then(|| Explanation::of(&found, factors(found.note)));
@@ -201,6 +216,7 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
             path: vault.absolute(&note.path),
             title: note.title().to_owned(),
             kind: note.type_name().map(str::to_owned),
+            own: scope.is_users_own(&note.path),
             score: (f64::from(score) * 1e4).round() / 1e4,
             line: snippet.line,
             turn: vault.turn_at(note, snippet.line),
@@ -216,7 +232,9 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
     let results = matches.into_iter().map(found).collect();
     let without_vectors =
         embedded.as_ref().map(Embedded::without_vectors).filter(|notes| *notes > 0);
-    let mut report = Report { results, corrections, omitted: None, without_vectors, suggestion };
+    let read_as = reading.told();
+    let mut report =
+        Report { results, read_as, corrections, omitted: None, without_vectors, suggestion };
     if let Some(fitting) = &fitting {
         report.fit(fitting);
     }
@@ -233,6 +251,16 @@ fn form_factor(note: &Entry) -> f32 {
     } else {
         1.0
     }
+}
+
+/// For a search that found nothing, while the working directory is in an Obsidian vault.
+fn where_else(vault: &Vault) -> Option<String> {
+    vault.context.is_in_an_unread_vault().then(|| {
+        format!(
+            "That searched {}. `--dir .` searches the notes in this folder, and `agent-notes config set search.also .` adds your own notes to every search.",
+            vault.context.scope.describe()
+        )
+    })
 }
 
 /// Whether it is a session note in which we summed up the session.

@@ -29,7 +29,7 @@ pub struct Shown {
 
 /// Text is guarded, unless the caller `wants_exact` text and `name` is one note.
 pub fn run(context: &Context, name: &str, wants_exact: bool) -> Result<Report> {
-    let vault = Vault::open(context)?;
+    let vault = Vault::open_to_read(context)?;
     let show = |note: &Entry| {
         Ok(Shown { note: Listed::of(&vault, note), content: vault.guarded(&note.path)? })
     };

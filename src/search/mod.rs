@@ -4,7 +4,9 @@
 mod build;
 mod guess;
 mod index;
+mod listing;
 pub mod meaning;
+pub mod operators;
 mod passage;
 mod postings;
 mod rank;
@@ -24,6 +26,7 @@ use self::score::{ScoreParts, WordScore};
 use self::stages::Stages;
 use crate::error::{At, Result};
 use crate::note::Lines;
+use crate::vault::condition::Needle;
 use crate::vault::{Entry, Vault};
 
 pub enum Asked<'a> {
@@ -34,6 +37,8 @@ pub enum Asked<'a> {
     /// Notes that are like this text.
     Like(&'a str),
     Pattern(&'a Regex),
+    /// No words: every note that is wanted, the newest first. Each shows its open task that has this.
+    Listing(Option<&'a Needle>),
 }
 
 pub struct Search<'a> {
@@ -86,6 +91,7 @@ impl Search<'_> {
     pub fn run<'v>(&self, vault: &'v Vault) -> Result<Found<'v>> {
         let text = match self.asked {
             Asked::Pattern(pattern) => return Ok(self.scan(vault, pattern)),
+            Asked::Listing(task) => return Ok(self.list(vault, task)),
             Asked::Words(text) | Asked::Prose(text) | Asked::Like(text) => text,
         };
         let mut stages = Stages::new(self, vault, text);

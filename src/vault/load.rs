@@ -107,10 +107,37 @@ impl<'a> Vault<'a> {
             found.extend(more);
             troubles.extend(more_troubles);
         }
+        self.walk_beside(&mut found, &mut troubles);
         for trouble in &troubles {
             self.context.env.warn(trouble);
         }
         found
+    }
+
+    /// Adds the folders that are only read. The user's own never bring in a project or a person,
+    /// not through a symlink either.
+    fn walk_beside(&self, found: &mut Vec<Walked>, troubles: &mut Vec<String>) {
+        let scope = &self.scope;
+        let real_top = || file::real_path(&scope.top);
+        let is_ours = |path: &VaultPath| {
+            let real = VaultPath::within(&real_top(), &file::real_path(&scope.absolute(path)));
+            real.is_some_and(|real| scope.lies_among_projects(&real))
+        };
+        for folder in scope.beside.enclosing.iter().chain(&scope.beside.own) {
+            let is_own = !scope.beside.enclosing.contains(folder);
+            let skip = |folder: &VaultPath| is_own && scope.is_of_projects(folder);
+            if is_own && is_ours(folder) {
+                continue;
+            }
+            let (more, more_troubles) =
+                Walk { top: &scope.top, stamps: true, skip: &skip }.run(folder);
+            found.extend(more.into_iter().filter(|file| {
+                !scope.holds(&file.path)
+                    && person::owner(&file.path).is_none()
+                    && !(is_own && file.is_linked && is_ours(&file.path))
+            }));
+            troubles.extend(more_troubles);
+        }
     }
 
     /// `found` without the files that a confined vault must not read.
@@ -122,8 +149,9 @@ impl<'a> Vault<'a> {
         let top = file::real_path(&scope.top);
         let leaves = |path: &VaultPath| !file::real_path(&scope.absolute(path)).starts_with(&top);
         // The walk does not know whether the folders that it starts from are symlinks.
-        let starts_outside =
-            leaves(&scope.layout.base) || scope.global.as_deref().is_some_and(leaves);
+        let mut starts =
+            scope.global.iter().chain(&scope.beside.own).chain(&scope.beside.enclosing);
+        let starts_outside = leaves(&scope.layout.base) || starts.any(|start| leaves(start));
         for outside in
             found.extract_if(.., |file| (file.is_linked || starts_outside) && leaves(&file.path))
         {

@@ -51,7 +51,10 @@ impl Vault<'_> {
             VaultPath::within(&self.scope.top, &env.absolute(self.context.scope.folder.join(name))),
             VaultPath::within(&self.scope.top, &from_cwd).or_else(real),
         ];
-        places.into_iter().flatten().collect()
+        // The user knows their own notes by their paths in Obsidian.
+        let in_obsidian =
+            self.scope.link_root.follow(name).filter(|it| self.scope.is_users_own(it));
+        places.into_iter().flatten().chain(in_obsidian).collect()
     }
 
     /// The notes that `name` fits best. The project's own go before those of `_global/`.
@@ -75,9 +78,14 @@ impl Vault<'_> {
         if found.iter().any(|note| !note.card.standing.archived) {
             found.retain(|note| !note.card.standing.archived);
         }
-        if found.iter().any(|note| !self.is_global(&note.path)) {
-            found.retain(|note| !self.is_global(&note.path));
-        }
+        // Of the folders that are only read, none goes before `_global/`.
+        let distance = |note: &Entry| match self.is_global(&note.path) {
+            true => 1,
+            false if self.scope.holds(&note.path) => 0,
+            false => 2,
+        };
+        let nearest = found.iter().map(|note| distance(note)).min();
+        found.retain(|note| Some(distance(note)) == nearest);
         found
     }
 

@@ -97,6 +97,11 @@ impl<'a> Vault<'a> {
         Self::open_with(context, context.scope.clone(), Include::Notes)
     }
 
+    /// With the user's own notes and an enclosing project's, for a command that only reads.
+    pub fn open_to_read(context: &'a Context) -> Result<Self> {
+        Self::open_with(context, context.reading_scope(), Include::Notes)
+    }
+
     /// Every note that Obsidian sees, hidden ones too: what a change of names must take into account.
     pub fn open_whole(context: &'a Context) -> Result<Self> {
         Self::open_with(context, context.scope.widened(VaultPath::TOP), Include::Excluded)
@@ -207,7 +212,8 @@ impl<'a> Vault<'a> {
 
     /// Where something that is derived from each of these notes is cached.
     pub fn tiers(&self, what: &str) -> Tiers {
-        Tiers::new(&self.cache, format!("{what}{}", self.include.suffix()))
+        let beside = if self.scope.beside.is_empty() { "" } else { "-beside" };
+        Tiers::new(&self.cache, format!("{what}{}{beside}", self.include.suffix()))
     }
 
     /// Takes in a markdown file as a planned change will leave it.

@@ -26,11 +26,17 @@ pub struct Resolver {
 impl Resolver {
     pub fn new<'a>(scope: &Scope, paths: impl Iterator<Item = &'a VaultPath>) -> Self {
         let covered = [scope.layout.base.clone()].into_iter().chain(scope.global.clone()).collect();
+        // Folders that are only read count as outside, so that each file is known once.
+        let is_covered = |path: &&VaultPath| {
+            scope.beside.is_empty()
+                || scope.holds(path)
+                || scope.global.as_ref().is_some_and(|global| path::below(path, global).is_some())
+        };
         Self {
             top: scope.top.clone(),
             link_root: scope.link_root.clone(),
             covered,
-            inside: Names::of(paths),
+            inside: Names::of(paths.filter(is_covered)),
             outside: OnceLock::new(),
         }
     }

@@ -102,3 +102,60 @@ fn stats_counts_the_tags_and_still_filters_by_them() {
     assert!(world.memory(&["stats", "--tags"]).out.contains("#space "));
     assert_eq!(world.json(&["stats", "--tags", "space,space/deep"])["notes"], 1);
 }
+
+fn found(world: &World, query: &str) -> String {
+    let mut titles = column(&world.json(&["query", "--", query])["results"], "title");
+    titles.sort();
+    titles.join(", ")
+}
+
+#[test]
+fn obsidians_operators_mean_what_they_do_there() {
+    let world = films();
+    for (query, titles) in [
+        ("tag:#space", "Alien, Brazil"),
+        ("tag:space/deep", "Alien"),
+        ("ship -tag:space", "War and Peace"),
+        ("tag:spaceship OR tag:space/deep", "Alien, Zed"),
+        ("path:films/old", "Brazil"),
+        ("path:Films -path:Old -file:cube", "Alien"),
+        ("file:\"and Peace\"", "War and Peace"),
+        ("file:(alien OR zed)", "Alien, Zed"),
+        ("file:/^[a-b].*\\.md$/", "Alien, Brazil"),
+        ("[status]", "Alien, Brazil, War and Peace"),
+        ("[status:null]", "War and Peace"),
+        ("[status:copy]", "Alien"),
+        ("[kind:Horror OR Kinds]", "Alien, Brazil"),
+        ("[rating:>6] -[rating:10]", "Brazil"),
+        ("ship -[kind]", "War and Peace"),
+        ("task-todo:ripley", "Alien"),
+        ("task-todo:", "Alien"),
+        ("task-todo:cat", ""),
+        ("task-todo:code", ""),
+        ("path:Films -task-todo:\"\"", "Brazil, Cube"),
+    ] {
+        assert_eq!(found(&world, query), titles, "{query}");
+    }
+    let said = world.memory(&["query", "ship tag:space -[id]"]).out;
+    assert!(
+        said.contains("Read as: has the tag #space; not (has the property id); the words: ship")
+    );
+    let task = &world.json(&["query", "task-todo:call"])["results"][0];
+    assert_eq!((&task["line"], &task["snippet"]), (&json!(9), &json!("- [ ] Call Ripley")));
+}
+
+#[test]
+fn a_pasted_error_or_command_stays_text() {
+    let world = films();
+    for query in [
+        "[ERROR] file: not found room",
+        "rm -rf -room",
+        "room file:///tmp/x path:/usr/bin tag:v1.2 std::path::Path",
+        "room[rating] [[rating]] [status: 500] \"A room\" --tag:space",
+    ] {
+        let report = world.json(&["query", "--", query]);
+        assert_eq!(report.get("read_as"), None, "{query}");
+        assert!(column(&report["results"], "title").contains(&"Cube".to_owned()), "{query}");
+    }
+    assert_eq!(world.json(&["query", "--exact", "tag:space"])["results"], json!([]));
+}

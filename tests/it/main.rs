@@ -27,6 +27,7 @@ mod meaning;
 mod mv;
 mod one_answer;
 mod outside;
+mod own_notes;
 mod projects;
 mod promises;
 mod query;

@@ -15,9 +15,10 @@ use crate::text::count;
   agent-notes memory query why are prices in cents
   agent-notes memory query '\"connection pool\"' --type mistake
   agent-notes memory query --exact \"ECONNRESET: socket hang up\"
+  agent-notes memory query 'tag:#travel -path:Templates [rating:>6] temple'
   agent-notes memory query --like \"Retry with jitter\"")]
 pub struct Query {
-    /// Any text. Words in double quotes must match as a phrase
+    /// Any text. Words in double quotes must match as a phrase. Obsidian's tag:, path:, file:, task-todo: and [property:value] filter
     #[arg(allow_hyphen_values = true, required_unless_present = "like")]
     text: Option<String>,
     #[arg(hide = true)]
@@ -129,8 +130,10 @@ fn render(app: &App, asked: &str, report: &Report) -> String {
     let omitted = report
         .omitted
         .map(|results| format!("{} over the budget\n", count(results, "more result")));
+    let read_as =
+        report.read_as.as_ref().map(|read| format!("Read as: {read}\n")).unwrap_or_default();
     if report.results.is_empty() {
-        return omitted.unwrap_or_else(|| format!("No results found for: {asked}\n"));
+        return omitted.unwrap_or_else(|| format!("No results found for: {asked}\n")) + &read_as;
     }
     let result = |found: &Answer| {
         let (mut snippet, mut done) = (String::new(), 0);
@@ -139,7 +142,9 @@ fn render(app: &App, asked: &str, report: &Report) -> String {
                 + &Style::Yellow.paint(&found.snippet[mark.clone()]));
             done = mark.end;
         }
-        let kind = Style::Cyan.paint(format_args!("[{}]", found.kind.as_deref().unwrap_or("note")));
+        let whose = if found.own { "your own " } else { "" };
+        let kind =
+            Style::Cyan.paint(format_args!("[{whose}{}]", found.kind.as_deref().unwrap_or("note")));
         let place = Style::Dim.paint(format_args!("{}:{}", app.path(&found.path), found.line));
         let stale: String = found
             .stale_files
@@ -160,7 +165,7 @@ fn render(app: &App, asked: &str, report: &Report) -> String {
     };
     let results: String = report.results.iter().map(result).collect();
     format!(
-        "Results for '{asked}' ({} found):\n{results}{}",
+        "Results for '{asked}' ({} found):\n{read_as}{results}{}",
         report.results.len(),
         omitted.map(|line| format!("\n{line}")).unwrap_or_default()
     )

@@ -200,8 +200,15 @@ impl Vectors {
     pub fn drop_outdated(&mut self, vault: &Vault, subjects: &[Subject]) {
         let current: HashSet<u64> = subjects.iter().map(|subject| subject.key).collect();
         let unasked: HashSet<u64> = vault.files.iter().map(|file| file_key(&file.path)).collect();
+        let asked: HashSet<u64> = vault.notes.iter().map(|note| file_key(&note.path)).collect();
+        // Opened without the folders that a search reads too, it cannot tell which files are gone.
+        let knows_all =
+            !vault.scope.beside.is_empty() || vault.context.reading_scope().beside.is_empty();
         self.by_key.retain(|key, stored| {
-            current.contains(key) || unasked.contains(&u64::from_le_bytes(stored.row.file))
+            let file = u64::from_le_bytes(stored.row.file);
+            current.contains(key)
+                || unasked.contains(&file)
+                || !(knows_all || asked.contains(&file))
         });
     }
 

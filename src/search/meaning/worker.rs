@@ -14,7 +14,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::filling::{self, Work};
-use crate::config::{ConfigFile, Context, Flags, Mode, Reason};
+use crate::config::{Beside, ConfigFile, Context, Flags, Mode, Reason, Scope};
 use crate::embedding::{Encoder, ModelSource};
 use crate::env::Env;
 use crate::error::{At, Error, ErrorKind, Result};
@@ -65,6 +65,7 @@ struct Order {
     is_confined: bool,
     has_all_projects: bool,
     has_raw: bool,
+    beside: Beside,
     model: ModelSource,
     /// The setting `search.model` at the time. When it changes, the order is void.
     setting: String,
@@ -86,6 +87,7 @@ impl Order {
             is_confined: flags.confined,
             has_all_projects: vault.scope.folder != scope.folder,
             has_raw: vault.includes_raw(),
+            beside: vault.context.reading_scope().beside,
             model: model.clone(),
             setting: settings.search.model.clone(),
         }
@@ -233,8 +235,8 @@ fn work_on(env: &Env, order: &Order, kept: &mut Option<Encoder>) -> Result<Work>
         Some(encoder) => encoder,
         None => Encoder::open(&context, order.model.clone())?,
     };
-    let scope = &context.scope;
-    let searched = if order.has_all_projects { scope.with_all_projects() } else { scope.clone() };
+    let scope = Scope { beside: order.beside.clone(), ..context.scope.clone() };
+    let searched = if order.has_all_projects { scope.with_all_projects() } else { scope };
     let include = if order.has_raw { Include::Raw } else { Include::Notes };
     let vault = Vault::open_with(&context, searched, include)?;
     filling::one_stretch(&vault, kept.insert(encoder), || is_wanted(env))
