@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::Distillate;
-use super::known::Subject;
+use super::known::Whereabouts;
 use super::proposals::Proposal;
 use crate::continuity::people::{self, Fact};
 use crate::error::Result;
@@ -49,8 +49,8 @@ pub fn keep(draft: &mut Draft, distillates: &[Distillate]) -> Result<Vec<Distill
         })?;
         for proposal in &distillate.proposals {
             let old = match &proposal.replaces {
-                Some(Subject::Stored(path)) => Some(path.clone()),
-                Some(Subject::Pending(at)) => places.get(*at).cloned().flatten(),
+                Some(Whereabouts::Stored(path)) => Some(path.clone()),
+                Some(Whereabouts::Pending(at)) => places.get(*at).cloned().flatten(),
                 None => None,
             };
             if is_repeat(draft, proposal, old.as_deref()) {

@@ -17,19 +17,19 @@ const MOST_PENDING: usize = 40;
 const GIST_CHARS: usize = 300;
 
 #[derive(Clone)]
-pub enum Subject {
+pub enum Whereabouts {
     Stored(VaultPathBuf),
     /// A proposal that is not written yet, by its place among all the proposals of this run.
     Pending(usize),
 }
 
 pub struct Known {
-    pub target: Subject,
+    pub target: Whereabouts,
     line: String,
 }
 
 impl Known {
-    fn new(target: Subject, kind: &str, title: &str, text: &str) -> Self {
+    fn new(target: Whereabouts, kind: &str, title: &str, text: &str) -> Self {
         let text = one_line(&private::public(text));
         let line = format!("({kind}) {}: {}", private::public(title), shorten(&text, GIST_CHARS));
         Self { target, line }
@@ -62,7 +62,7 @@ pub fn nearest(
         let text = vault.or_warn(vault.guarded(&note.path)).unwrap_or_default();
         let (kind, said) = (note.type_name().unwrap_or("note"), Note::parse(&text).entries());
         known.push(Known::new(
-            Subject::Stored(note.path.clone()),
+            Whereabouts::Stored(note.path.clone()),
             kind,
             note.title(),
             &said.join(" "),
@@ -70,7 +70,7 @@ pub fn nearest(
     }
     let latest = pending.iter().enumerate().skip(pending.len().saturating_sub(MOST_PENDING));
     for (at, (kind, title, body)) in latest {
-        known.push(Known::new(Subject::Pending(at), kind.name(), title, body));
+        known.push(Known::new(Whereabouts::Pending(at), kind.name(), title, body));
     }
     Ok(known)
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::excerpt::{Excerpt, Passage};
-use super::known::{Known, Subject};
+use super::known::{Known, Whereabouts};
 use crate::conversation::says_something;
 use crate::error::{Error, ErrorKind, Result};
 use crate::llm;
@@ -24,7 +24,7 @@ pub struct Proposal {
     pub quote: String,
     pub source: Passage,
     /// The note that it makes untrue.
-    pub replaces: Option<Subject>,
+    pub replaces: Option<Whereabouts>,
 }
 
 /// An item that is wrong is dropped. Only an answer that is no list at all is an error.

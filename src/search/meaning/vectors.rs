@@ -5,6 +5,8 @@
 //! the text's hash (8 bytes), its line (4), and its vector as a scale (4) and signed bytes.
 //! A change to this layout needs a new [`windows::VERSION`].
 
+use std::path::Path;
+
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
@@ -60,14 +62,14 @@ fn leading<const N: usize>(bytes: &[u8]) -> [u8; N] {
 }
 
 /// What is held of one subject.
-pub struct Held<'a> {
+pub struct HeldVectors<'a> {
     bytes: &'a [u8],
     window_bytes: usize,
     /// How many of its windows have no vector yet.
     pub missing: usize,
 }
 
-impl<'a> Held<'a> {
+impl<'a> HeldVectors<'a> {
     pub fn windows(&self) -> impl ExactSizeIterator<Item = StoredWindow<'a>> + use<'a> {
         self.bytes.chunks_exact(self.window_bytes).map(StoredWindow)
     }
@@ -153,13 +155,13 @@ impl Vectors {
     }
 
     /// `None` if the subject has no vectors, or if they are damaged.
-    pub fn get(&self, key: u64) -> Option<Held<'_>> {
+    pub fn get(&self, key: u64) -> Option<HeldVectors<'_>> {
         let stored = self.by_key.get(&key)?;
         let bytes = match &stored.place {
             Place::Packed { pack, section } => self.packs.get(*pack)?.sections.section(*section)?,
             Place::Unsaved(bytes) => bytes,
         };
-        Some(Held { bytes, window_bytes: self.window_bytes, missing: stored.row.missing })
+        Some(HeldVectors { bytes, window_bytes: self.window_bytes, missing: stored.row.missing })
     }
 
     pub fn embedded(&self, subjects: &[Subject]) -> Embedded {
@@ -247,12 +249,14 @@ impl Vectors {
     }
 }
 
-/// When all projects are searched at once, the caches of each, which hold most of the vectors.
+/// The other caches that hold vectors of these notes: that of `_global/`, where a note that was
+/// added there has its first, or when all projects are searched at once, that of each.
 fn project_caches(vault: &Vault) -> Vec<Cache> {
     let context = vault.context;
+    let cache = |folder: &Path| Cache::of(&context.env, folder, !context.flags.no_cache);
     if vault.scope.folder == context.scope.folder {
-        return Vec::new();
+        return vault.scope.global.iter().map(|global| cache(&vault.absolute(global))).collect();
     }
     let folders = std::fs::read_dir(&vault.scope.folder).into_iter().flatten().flatten();
-    folders.map(|it| Cache::of(&context.env, &it.path(), !context.flags.no_cache)).collect()
+    folders.map(|it| cache(&it.path())).collect()
 }
