@@ -4,25 +4,9 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Catalog, Context, Flags, GLOBAL, Reason, Scope, is_project_folder, obsidian};
+use super::{Beside, Catalog, Context, Flags, GLOBAL, Reason, Scope, is_project_folder, obsidian};
 use crate::text::path;
 use crate::vault_path::{VaultPath, VaultPathBuf};
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Beside {
-    /// The folders of `search.also`. None lies inside another.
-    pub own: Vec<VaultPathBuf>,
-    /// The project folders of the repositories that this one is a submodule of.
-    pub enclosing: Vec<VaultPathBuf>,
-}
-
-impl Beside {
-    pub fn is_empty(&self) -> bool {
-        self.own.is_empty() && self.enclosing.is_empty()
-    }
-}
 
 impl Context {
     /// The scope, with the folders that are only read.

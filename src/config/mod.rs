@@ -14,10 +14,9 @@ mod settings;
 mod upkeep_settings;
 
 pub use agent_files::is_agent_file;
-pub use beside::Beside;
 pub use layout::{Catalog, Filing, GLOBAL, Layout, Mode};
 pub use project::{RECORD, Reason, is_project_folder};
-pub use scope::{Flags, Scope, Storage};
+pub use scope::{Beside, Flags, Scope, Storage};
 pub use settings::{
     ConfigFile, DEFAULT_MODEL, DEFAULT_SHARE, IngestSettings, Personal, Settings, Severity, keys,
 };

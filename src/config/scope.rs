@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::project::{Finder, Project};
 use super::settings::Pin;
-use super::{Beside, GLOBAL, Layout, Mode, Reason, Settings, is_project_folder, obsidian, python};
+use super::{GLOBAL, Layout, Mode, Reason, Settings, is_project_folder, obsidian, python};
 use crate::env::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Repository;
@@ -101,6 +103,21 @@ impl Storage {
     }
 }
 
+/// The folders that are read beside a project's, and never written.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Beside {
+    /// The folders of `search.also`. None lies inside another.
+    pub own: Vec<VaultPathBuf>,
+    /// The project folders of the repositories that this one is a submodule of.
+    pub enclosing: Vec<VaultPathBuf>,
+}
+
+impl Beside {
+    pub fn is_empty(&self) -> bool {
+        self.own.is_empty() && self.enclosing.is_empty()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub layout: Layout,
@@ -114,7 +131,7 @@ pub struct Scope {
     pub link_root: VaultPathBuf,
     /// `_global/` as a vault path, where it is read beside the project.
     pub global: Option<VaultPathBuf>,
-    /// What else is read. Empty, unless the scope is a [`super::Context::reading_scope`].
+    /// What else is read. Empty, unless the scope is opened for a search.
     pub beside: Beside,
     pub project: Project,
     pub repository: Option<Repository>,

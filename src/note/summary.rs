@@ -122,7 +122,7 @@ impl Note<'_> {
         self.stated_creation().map(|created| created.time)
     }
 
-    fn stated_creation(&self) -> Option<date::Stated> {
+    fn stated_creation(&self) -> Option<date::StatedTime> {
         CREATED_KEYS.iter().find_map(|key| date::read(self.front.properties.text(key)?))
     }
 

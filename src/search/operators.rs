@@ -6,7 +6,7 @@
 
 use regex::RegexBuilder;
 
-use crate::vault::comparison::{Comparison, Relation};
+use crate::vault::comparison::{Comparator, Comparison};
 use crate::vault::condition::{Condition, Needle};
 
 /// A query, taken apart.
@@ -181,20 +181,22 @@ fn property(inner: &str, is_property: &dyn Fn(&str) -> bool) -> Option<Condition
         Condition::Compares(Comparison { key: key.to_owned(), relation, value: value.to_owned() })
     };
     let part = |value: &str| {
-        let mut signs = Relation::SIGNS.iter().filter(|(sign, _)| sign.starts_with(['<', '>']));
+        let mut signs = Comparator::SIGNS.iter().filter(|(sign, _)| sign.starts_with(['<', '>']));
         let ordered =
             signs.find_map(|(sign, relation)| Some((*relation, value.strip_prefix(sign)?)));
         Some(match (ordered, enclosed(value, '"', '"')) {
             (Some((_, "")), _) => return None,
             (Some((relation, value)), _) => compares(relation, value),
-            (_, Some(quoted)) => compares(Relation::Contains, quoted),
+            (_, Some(quoted)) => compares(Comparator::Contains, quoted),
             _ if value == "null" => Condition::All(vec![
                 Condition::HasProperty(key.to_owned()),
                 Condition::Not(Box::new(Condition::HasValue(key.to_owned()))),
             ]),
             // `[rating:7]` does not find 17.
-            _ if value.parse::<f64>().is_ok_and(f64::is_finite) => compares(Relation::Equal, value),
-            _ => compares(Relation::Contains, value),
+            _ if value.parse::<f64>().is_ok_and(f64::is_finite) => {
+                compares(Comparator::Equal, value)
+            }
+            _ => compares(Comparator::Contains, value),
         })
     };
     match value {

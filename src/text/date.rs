@@ -18,23 +18,23 @@ pub fn parse(text: &str) -> Option<Timestamp> {
 
 /// A time as someone wrote it.
 #[derive(Clone, Copy)]
-pub struct Stated {
+pub struct StatedTime {
     pub time: Timestamp,
     /// Whether it named no zone. It then means what the user's clock showed: see [`on_users_clock`].
     pub is_zoneless: bool,
 }
 
-pub fn read(text: &str) -> Option<Stated> {
+pub fn read(text: &str) -> Option<StatedTime> {
     let text = text.trim();
     if let Ok(time) = text.parse() {
-        return Some(Stated { time, is_zoneless: false });
+        return Some(StatedTime { time, is_zoneless: false });
     }
     let bare = text.trim_end_matches(" UTC").trim_end_matches(" GMT");
     if let Ok(time) = bare.replace(" +", "+").replace(" -", "-").parse() {
-        return Some(Stated { time, is_zoneless: false });
+        return Some(StatedTime { time, is_zoneless: false });
     }
     let time = Offset::UTC.to_timestamp(bare.parse().ok().or_else(|| spelled(bare))?).ok()?;
-    Some(Stated { time, is_zoneless: bare == text })
+    Some(StatedTime { time, is_zoneless: bare == text })
 }
 
 /// The second at which the user's clock shows what a clock in UTC shows at `second`.
@@ -122,7 +122,7 @@ pub fn moment(text: &str, now: Timestamp, into_day: i64) -> Result<i64> {
         ("today", ..) => Ok(on_users_clock(today + into_day)),
         ("yesterday", ..) => Ok(on_users_clock(today - DAY + into_day)),
         (_, Some(age), _) => Ok(now.as_second() - age),
-        (_, _, Some(Stated { time, is_zoneless })) => {
+        (_, _, Some(StatedTime { time, is_zoneless })) => {
             let second = time.as_second() + if text.contains(':') { 0 } else { into_day };
             Ok(if is_zoneless { on_users_clock(second) } else { second })
         }

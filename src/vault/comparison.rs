@@ -10,7 +10,7 @@ use crate::text::{fold, path, same_name};
 use crate::vault_path::VaultPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Relation {
+pub enum Comparator {
     Equal,
     Less,
     AtMost,
@@ -19,7 +19,7 @@ pub enum Relation {
     Contains,
 }
 
-impl Relation {
+impl Comparator {
     /// Each before any that it starts with.
     pub const SIGNS: [(&str, Self); 7] = [
         ("==", Self::Equal),
@@ -46,18 +46,18 @@ impl Relation {
 #[derive(Clone, Debug)]
 pub struct Comparison {
     pub key: String,
-    pub relation: Relation,
+    pub relation: Comparator,
     pub value: String,
 }
 
 impl Comparison {
     pub fn holds(&self, vault: &Vault, note: &Entry) -> bool {
-        if same_name(&self.key, keys::TAGS) && self.relation == Relation::Equal {
+        if same_name(&self.key, keys::TAGS) && self.relation == Comparator::Equal {
             return note.has_tag(&self.value);
         }
         let mut items = note.summary().properties.list(&self.key).iter();
         match self.relation {
-            Relation::Contains => items.any(|item| fold(item).contains(&*fold(&self.value))),
+            Comparator::Contains => items.any(|item| fold(item).contains(&*fold(&self.value))),
             relation => items
                 .filter_map(|item| self.order(vault, &note.path, item))
                 .any(|order| relation.allows(order)),
@@ -85,7 +85,7 @@ impl Comparison {
     /// The first and last second of the day or time that the value names.
     fn period(&self, vault: &Vault) -> Option<(i64, i64)> {
         // For equality, `7d` is more likely a text than a time.
-        if self.relation == Relation::Equal && date::span(&self.value).is_some() {
+        if self.relation == Comparator::Equal && date::span(&self.value).is_some() {
             return None;
         }
         let moment = |into_day| date::moment(&self.value, vault.context.env.now(), into_day).ok();

@@ -6,7 +6,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Tag};
 use regex::Regex;
 
-use super::comparison::{Comparison, Relation};
+use super::comparison::{Comparator, Comparison};
 use super::{Entry, Vault};
 use crate::error::{Error, Result};
 use crate::note::{Frontmatter, Value, blocks};
@@ -165,7 +165,7 @@ fn comparison(text: &str) -> Result<Condition> {
     } else if is_key(&key) && rest.is_empty() && !is_negated {
         return Ok(Condition::HasValue(key));
     }
-    let mut signs = Relation::SIGNS.iter();
+    let mut signs = Comparator::SIGNS.iter();
     let found =
         signs.find_map(|(sign, relation)| Some((*relation, rest.strip_prefix(sign)?.trim())));
     let (relation, value) = found.ok_or_else(unreadable)?;
@@ -202,12 +202,12 @@ impl fmt::Display for Condition {
             Self::HasValue(key) => write!(out, "{key} has a value"),
             Self::Compares(Comparison { key, relation, value }) => {
                 let verb = match relation {
-                    Relation::Equal => "is",
-                    Relation::Less => "is less than",
-                    Relation::AtMost => "is at most",
-                    Relation::More => "is more than",
-                    Relation::AtLeast => "is at least",
-                    Relation::Contains => "has",
+                    Comparator::Equal => "is",
+                    Comparator::Less => "is less than",
+                    Comparator::AtMost => "is at most",
+                    Comparator::More => "is more than",
+                    Comparator::AtLeast => "is at least",
+                    Comparator::Contains => "has",
                 };
                 write!(out, "{key} {verb} \"{value}\"")
             }

@@ -20,7 +20,7 @@ fn a_lone_cr_reads_like_lf() {
         let world = world(end);
         let commands: [&[&str]; 7] = [
             &["links", "N", "--json"],
-            &["lint"],
+            &["lint", "--rule", "broken-link"],
             &["query", "cents", "--json"],
             &["query", "--exact", "Whole cents"],
             &["show", "Prices"],

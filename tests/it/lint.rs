@@ -44,7 +44,7 @@ fn what_is_usually_meant_is_a_hint_and_takes_one_line() {
         "hint 2027-03-03, hint Node.js, hint Someday, warning Qeueu depth, warning gone.png";
     assert_eq!(found.join(", "), expected);
     let said = world.memory(&["lint"]).ok().out;
-    let end = "hint[broken-link]: 3 links to notes not yet written; see --rule broken-link\n\
+    let end = "hint[broken-link]: 3 links to what is not written yet; see --rule broken-link\n\
         hint[orphan]: 2 notes that no note links to; see --rule orphan\n\
         hint[missing-cross-reference]: 1 mention without a link; see --rule missing-cross-reference\n\
         0 errors, 2 warnings and 6 hints in 2 notes.\n";

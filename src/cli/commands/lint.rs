@@ -83,7 +83,7 @@ fn render(app: &App, report: &Report, are_named: bool) -> String {
     text.extend(groups.iter().map(|group| diagnostic(app, group[0], &group[1..])));
     for (rule, number) in by_rule(&counted) {
         let what = match rule {
-            "broken-link" => format!("{} to notes not yet written", count(number, "link")),
+            "broken-link" => format!("{} to what is not written yet", count(number, "link")),
             "orphan" => format!("{} that no note links to", count(number, "note")),
             "missing-cross-reference" => format!("{} without a link", count(number, "mention")),
             _ => count(number, "finding"),

@@ -1,9 +1,10 @@
 //! A link to a heading or block that its note lacks. Obsidian opens the note at the top, and says nothing.
-//! Outside an Obsidian vault, the anchors that GitHub makes are right too.
+//! Outside an Obsidian vault, a markdown link to an anchor that GitHub makes is right too.
 
 use foldhash::{HashMap, HashSet};
 
 use crate::lint::{Finding, Survey};
+use crate::note::Form;
 use crate::text::{Speller, is_word_char};
 use crate::vault::{Anchors, Entry};
 
@@ -21,7 +22,7 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
         if known.has(&link.anchor) {
             return None;
         }
-        if let Some(on_github) = &mut on_github {
+        if let Some(on_github) = on_github.as_mut().filter(|_| link.form != Form::Wiki) {
             let known =
                 on_github.entry(&target.path).or_insert_with(|| github_anchors(survey, target));
             if known.contains(&link.anchor.to_lowercase()) {

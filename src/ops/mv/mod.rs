@@ -1,9 +1,9 @@
 //! `mv`: renames or moves a note, an attachment or a folder. Every link that resolved before
 //! resolves to the same file afterwards.
 
-mod folder;
 mod new_place;
 mod unmended;
+mod whole_folder;
 
 use std::path::PathBuf;
 
@@ -55,7 +55,7 @@ pub fn run(context: &Context, name: &str, new: &str) -> Result<Done<Report>> {
             return Ok(report);
         }
         let relinked = match what {
-            Moving::Folder => folder::relocate_all(draft, &from, &to)?,
+            Moving::Folder => whole_folder::relocate_all(draft, &from, &to)?,
             _ => relocate(draft, &[(from.clone(), to.clone())])?,
         };
         report.relinked = relinked.iter().map(|file| draft.vault.absolute(file)).collect();
