@@ -120,6 +120,11 @@ impl Env {
         self.notify.warn(message.as_ref());
     }
 
+    /// The same, for work whose warnings and progress would mean nothing to the user.
+    pub fn silent(&self) -> Self {
+        Self { notify: Arc::new(Silent), ..self.clone() }
+    }
+
     /// For what has to warn after this `Env` is out of reach.
     pub fn notifier(&self) -> Arc<dyn Notify> {
         self.notify.clone()

@@ -6,10 +6,10 @@ use crate::config::{Context, Filing};
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::emit;
 use crate::source::Part;
-use crate::source::analysis::{Analysis, Extractor};
+use crate::source::analysis::{Analysis, Extractor, Topic};
 use crate::source::role::{self, Rank};
 use crate::text::{one_line, shorten};
-use crate::vault::Vault;
+use crate::vault::{Vault, raw};
 use crate::write::redact::redacted;
 use crate::write::tags;
 
@@ -45,7 +45,7 @@ impl Analyser {
 
     /// `given`, with its gaps filled. `title` is the source's own, if it has one.
     pub fn finish(
-        mut self,
+        &mut self,
         context: &Context,
         given: &Analysis,
         title: Option<&str>,
@@ -80,6 +80,19 @@ impl Analyser {
             topic.body = self.about(&topic.name);
         }
         Ok(analysis)
+    }
+
+    /// The files that a text about this topic is taken to rest on: of those that say most about
+    /// the source, the ones that name it, or else all.
+    pub fn files_about(&self, topic: &Topic) -> Vec<String> {
+        let variants = Variants::of(topic.aliases.iter().chain([&topic.name]).map(String::as_str));
+        let names_it = |text: &str| variants.find(text).next().is_some();
+        let mut files: Vec<_> =
+            self.sample.iter().filter(|(_, name, text)| names_it(name) || names_it(text)).collect();
+        if files.is_empty() {
+            files.extend(&self.sample);
+        }
+        files.into_iter().map(|(_, name, _)| raw::stored_name(name)).collect()
     }
 
     /// The first paragraphs that name a topic.

@@ -6,14 +6,17 @@ use std::path::PathBuf;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{evidence, pages, require_wiki};
+use super::evidence::{self, Gatherer};
+use super::{pages, require_wiki};
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::llm::unfence;
 use crate::note::emit::{self, Field};
 use crate::note::{Kind, Note, RELATED, Splice, keys};
 use crate::text::{count, path};
-use crate::vault::{Entry, Mentions, Vault, raw_citation};
+use crate::vault::raw_citation::{Cited, without_backticks};
+use crate::vault::sources::Reference;
+use crate::vault::{Entry, Mentions, Vault};
 use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::filing::touch;
 use crate::write::redact::{redacted, storable};
@@ -62,6 +65,8 @@ pub struct Request {
     /// Markdown, with citations.
     pub body: String,
     pub confidence: Confidence,
+    /// The words by which its evidence was found, if not by its name.
+    pub query: Option<String>,
     pub keep_secrets: bool,
 }
 
@@ -116,15 +121,18 @@ pub fn stubs(context: &Context) -> Result<Stubs> {
 
 pub fn write(context: &Context, request: &Request) -> Result<Done<Report>> {
     require_wiki(context, "compile")?;
-    let vault = Vault::open(context)?;
+    let vault = Vault::open_searched(context)?;
     let page = evidence::find_page(&vault, &request.page)?;
     let seen = Seen { path: page.path.clone(), bytes: vault.bytes(&page.path)? };
     let refuse = |why: String, hint: &str| {
         let message = format!("{} is left as it is: {why}", vault.describe(page));
         Err(Error::new(ErrorKind::Invalid, message).with_hint(hint))
     };
-    let body = storable(context, &request.body, request.keep_secrets)?;
-    let found = evidence::gather(&vault, page, evidence::BUDGET);
+    let body = without_backticks(&storable(context, &request.body, request.keep_secrets)?);
+    let wanted =
+        evidence::Request { page: None, query: request.query.as_deref(), budget: evidence::BUDGET };
+    let found = Gatherer::new(context, wanted).gather(&vault, Some(page))?;
+
     let basis = Basis::of(&vault, page, &body, &found);
     if request.confidence == Confidence::Low {
         let hint = "ingest a source that covers it, then compile it with medium or high";
@@ -139,37 +147,42 @@ pub fn write(context: &Context, request: &Request) -> Result<Done<Report>> {
         let why = format!("high confidence needs evidence from several files, and it has {has}");
         return refuse(why, "use --confidence medium");
     }
-    if found.passages.is_empty() {
+    if found.passages.is_empty() && basis.files == 0 {
         context
             .env
             .warn("no passage in raw/ names this page, so only its sources stand behind the text");
     }
     basis.faults.iter().for_each(|fault| context.env.warn(format!("bad citation: {fault}")));
-    save(context, &seen, &body, request.confidence, &basis.sources)
+    save(context, &seen, &body, request.confidence, &basis)
 }
 
 /// Has the model write `page`, or else every stub. Each page is a change of its own. With `page`,
 /// or before anything is compiled, a model that cannot be run is an error.
-pub fn with_model(context: &Context, page: Option<&str>, budget: usize) -> Result<Run> {
+pub fn with_model(context: &Context, request: evidence::Request) -> Result<Run> {
     require_wiki(context, "compile")?;
+    let page = request.page;
+    if page.is_none() && request.query.is_some() {
+        return Err(Error::usage("--query with --llm needs the page to write")
+            .with_hint("agent-notes memory compile PAGE --query WORDS --llm"));
+    }
     let wanted: Vec<VaultPathBuf> = match page {
         Some(name) => vec![evidence::find_page(&Vault::open(context)?, name)?.path.clone()],
         None => stubs(context)?.stubs.into_iter().map(|stub| stub.page).collect(),
     };
     let task =
         crate::llm::task(context, "compile", include_str!("../../templates/prompts/compile.md"))?;
-    let confined = context.confined();
+    let (confined, gatherer) = (context.confined(), Gatherer::new(context, request));
     let (mut run, mut is_down) = (Run::default(), false);
     for (done, place) in wanted.iter().enumerate() {
         context.env.progress("compiling", done as u64, wanted.len() as u64);
-        let vault = Vault::open(&confined)?;
+        let vault = Vault::open_searched(&confined)?;
         let title = vault.note(place).map_or(path::stem(place), Entry::title).to_owned();
         let seen = vault.bytes(place).map(|bytes| Seen { path: place.clone(), bytes });
         let is_stub = |seen: &Seen| Note::parse(&crate::text::decode(&seen.bytes).0).is_blank();
         let outcome = match (vault.note(place), seen) {
             _ if is_down => Ok(Err("not tried, since the model failed")),
             (Some(note), Ok(seen)) if page.is_some() || is_stub(&seen) => {
-                ask_for_page(&vault, note, &seen, &task, budget)
+                ask_for_page(&vault, note, &seen, &task, &gatherer)
             }
             _ => Ok(Err("it was written or moved meanwhile")),
         };
@@ -211,10 +224,10 @@ fn ask_for_page(
     page: &Entry,
     seen: &Seen,
     task: &str,
-    budget: usize,
+    gatherer: &Gatherer,
 ) -> Result<Result<Report, &'static str>> {
     let context = vault.context;
-    let found = evidence::gather(vault, page, budget);
+    let found = gatherer.gather(vault, Some(page))?;
     if found.passages.is_empty() {
         return Ok(Err("raw/ holds no evidence for it"));
     }
@@ -229,7 +242,7 @@ fn ask_for_page(
             true => rejected("it is cut off"),
             false => rejected(&format!("it is not the JSON that was asked for ({cause})")),
         })?;
-    let body = redacted(context, &answer.body, false);
+    let body = without_backticks(&redacted(context, &answer.body, false));
     let basis = Basis::of(vault, page, &body, &found);
     let leaves = |target: &str| {
         let reached = page.path.parent().follow(target);
@@ -247,7 +260,7 @@ fn ask_for_page(
         return Err(rejected(&format!("{} is outside the project", link.target)));
     }
     let confidence = if basis.files < 2 { Confidence::Medium } else { answer.confidence };
-    Ok(Ok(save(context, seen, &body, confidence, &basis.sources)?.report))
+    Ok(Ok(save(context, seen, &body, confidence, &basis)?.report))
 }
 
 fn is_empty(body: &str) -> bool {
@@ -258,6 +271,8 @@ fn is_empty(body: &str) -> bool {
 struct Basis {
     /// The files that it cites, else those of the evidence, else those of its sources.
     sources: Vec<VaultPathBuf>,
+    /// The originals that tell when it is outdated, where its citations do not.
+    originals: Vec<String>,
     /// How many original files bear on it.
     files: usize,
     /// What is wrong with its citations.
@@ -266,15 +281,24 @@ struct Basis {
 
 impl Basis {
     fn of(vault: &Vault, page: &Entry, body: &str, found: &evidence::Report) -> Self {
-        let (mut sources, mut faults) = (Vec::new(), Vec::new());
-        for verdict in vault.check_citations(&Vec::from_iter(&raw_citation::find(body))) {
-            match verdict {
-                Ok(file) => sources.push(file),
+        let (mut sources, mut originals, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+        let mut cited = HashSet::default();
+        for citation in vault.citations(&page.path, body, &Note::parse(body).markup.links) {
+            match citation.cited {
+                Ok(Cited { file, original, .. }) => {
+                    sources.push(file.to_owned());
+                    cited.extend(original.map(|original| (file, &original.name)));
+                    // A dropped file changes where it lies, so only its hash tells what was read.
+                    let dropped = original.filter(|original| original.is_dropped());
+                    let file = vault.scope.short(file);
+                    originals.extend(dropped.map(|it| Reference { file, id: &it.id }.to_string()));
+                }
                 Err(fault) => faults.push(fault),
             }
         }
         if sources.is_empty() {
             sources.extend(found.passages.iter().map(|passage| passage.raw.clone()));
+            originals.extend(found.passages.iter().map(|passage| passage.original.clone()));
         }
         if sources.is_empty() {
             sources
@@ -282,7 +306,9 @@ impl Basis {
         }
         sources.sort();
         sources.dedup();
-        Self { sources, files: found.files, faults }
+        originals.sort();
+        originals.dedup();
+        Self { sources, originals, files: found.files.max(cited.len()), faults }
     }
 }
 
@@ -291,7 +317,7 @@ fn save(
     seen: &Seen,
     body: &str,
     confidence: Confidence,
-    sources: &[VaultPathBuf],
+    Basis { sources, originals, .. }: &Basis,
 ) -> Result<Done<Report>> {
     if !Note::parse(&crate::text::decode(&seen.bytes).0).is_blank() {
         let page = context.scope.short(&seen.path);
@@ -313,6 +339,11 @@ fn save(
         let listed = own.chain(sources.iter().map(|file| context.scope.short(file).to_owned()));
         let listed = Field::List(listed.collect());
         draft.set(page, keys::SOURCES, &listed)?;
+        if originals.is_empty() {
+            draft.unset(page, keys::SOURCE_FILES)?;
+        } else {
+            draft.set(page, keys::SOURCE_FILES, &Field::List(originals.clone()))?;
+        }
         draft.set(page, keys::CONFIDENCE, &Field::text(confidence.name()))?;
         draft.unset(page, keys::TEXT_HASH)?;
 

@@ -1,12 +1,11 @@
-//! `compile PAGE`: the passages of `raw/` that say most about a page, each with its citation.
-//! Versions that a newer one replaced are not evidence.
+//! `compile PAGE`: the passages of the sources that say most about a page, each with its citation.
+//! The search engine finds them. Here they are weighed for the writer of an encyclopedia page, who
+//! wants the definition first, and several files rather than one.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
+use foldhash::HashSet;
 use serde::Serialize;
 
 use super::require_wiki;
@@ -14,37 +13,54 @@ use super::spellings::{Variants, same_topic};
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Kind, Lines};
-use crate::secrets::redact;
-use crate::text::budget::Budget;
-use crate::text::{budget, line_start, path, same_name};
-use crate::vault::raw::{self, Segment};
+use crate::search::meaning::Meaning;
+use crate::search::{Asked, Excerpts, Search};
+use crate::text::budget::{self, Budget};
+use crate::text::{line_start, same_name};
+use crate::vault::sources::Reference;
 use crate::vault::{Entry, Vault};
-use crate::vault_path::{VaultPath, VaultPathBuf};
+use crate::vault_path::VaultPathBuf;
 
 /// In characters, where the caller names none.
 pub const BUDGET: usize = 20_000;
-const PASSAGE_BYTES: usize = 2000;
-/// How many passages of one original file, and of one raw file, stay in the running.
-const PER_FILE: usize = 24;
-const PER_RAW_FILE: usize = 200;
-/// The parts of an application that hold its domain, in the order in which they are read.
-const ROLES: [&str; 5] = [
-    "model models entity entities schema",
-    "service services",
-    "controller controllers handler handlers",
-    "job jobs worker workers",
-    "test tests spec specs",
+/// How many files, and how many passages of each, stay in the running.
+const FILES: usize = 60;
+const PER_FILE: usize = 12;
+/// A file that does not name a page bears on it if it has this much of the name, or this cosine.
+const LEAST_COVERAGE: f32 = 0.5;
+const LEAST_COSINE: f32 = 0.3;
+/// What a passage's score is multiplied by if it spells the name out, and if it declares it.
+const NAMING: f32 = 1.5;
+const DEFINING: f32 = 2.5;
+/// The parts of an application that hold its domain, in the order in which they are read, each
+/// with the factor for a file that names the page.
+const ROLES: [(&str, f32); 5] = [
+    ("model models entity entities schema", 2.25),
+    ("service services", 1.9),
+    ("controller controllers handler handlers", 1.55),
+    ("job jobs worker workers", 1.2),
+    ("test tests spec specs", 1.0),
 ];
-const DEFINING: &str = "class struct enum trait interface type def fn func function module mod \
+const DECLARATIONS: &str = "class struct enum trait interface type def fn func function module mod \
     table create_table record message typedef";
-const PROSE: [&str; 9] = ["md", "txt", "rst", "pdf", "html", "htm", "docx", "adoc", "markdown"];
+
+/// What to find evidence for: a page, some words, or a page by other words than its name.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub page: Option<&'a str>,
+    pub query: Option<&'a str>,
+    /// The most characters of the rendered passages.
+    pub budget: usize,
+}
 
 #[derive(Serialize)]
 pub struct Report {
-    pub path: PathBuf,
+    /// `None` without a page.
+    pub path: Option<PathBuf>,
+    /// The page's, or else the query.
     pub title: String,
     pub passages: Vec<Passage>,
-    /// How many original files name the page.
+    /// How many of the files that were found name the page, or have all the words in one passage.
     pub files: usize,
     /// Whether the budget left passages out.
     pub truncated: bool,
@@ -52,8 +68,8 @@ pub struct Report {
 
 #[derive(Serialize)]
 pub struct Passage {
-    /// `raw/FILE:LINE`.
     pub citation: String,
+    /// The raw file, and the line in it.
     pub path: PathBuf,
     pub line: usize,
     /// The original file, and the line in it.
@@ -62,30 +78,28 @@ pub struct Passage {
     pub text: String,
     #[serde(skip)]
     pub(super) raw: VaultPathBuf,
-    /// Tells originals apart, whose names may be the same in two sources.
+    /// The [`Reference`] to its original.
     #[serde(skip)]
-    original: String,
+    pub(super) original: String,
     #[serde(skip)]
-    score: usize,
+    score: f32,
 }
 
 impl Passage {
-    /// Its citation, where it came from, and its text in a fence.
+    /// Its citation, and its text in a fence.
     pub fn render(&self) -> String {
-        let Self { citation, file, file_line, text, .. } = self;
+        let Self { citation, text, .. } = self;
         let fence = crate::text::fence(text);
-        let from =
-            if citation.starts_with(file) { "" } else { &format!(" ({file}, line {file_line})") };
-        format!("`{citation}`{from}\n{fence}\n{text}\n{fence}\n\n")
+        format!("{citation}\n{fence}\n{text}\n{fence}\n\n")
     }
 }
 
-/// `budget` bounds the characters of the rendered passages.
-pub fn run(context: &Context, page: &str, budget: usize) -> Result<Report> {
+pub fn run(context: &Context, request: Request) -> Result<Report> {
     require_wiki(context, "compile")?;
     let context = &context.confined();
-    let vault = Vault::open(context)?;
-    Ok(gather(&vault, find_page(&vault, page)?, budget))
+    let vault = Vault::open_searched(context)?;
+    let page = request.page.map(|name| find_page(&vault, name)).transpose()?;
+    Gatherer::new(context, request).gather(&vault, page)
 }
 
 /// The page that a `PAGE` argument names. A topic goes before the source that it is named after.
@@ -98,6 +112,7 @@ pub(super) fn find_page<'a>(vault: &'a Vault, name: &str) -> Result<&'a Entry> {
         .map_or_else(|| vault.find(name), Ok)
         .or_else(|error| only(&|page| same_topic(page.title(), name)).ok_or(error))?;
     if matches!(page.kind(), Some(Kind::Source | Kind::Session | Kind::Conversation))
+        || page.is_original()
         || !vault.scope.holds(&page.path)
     {
         let message =
@@ -108,178 +123,137 @@ pub(super) fn find_page<'a>(vault: &'a Vault, name: &str) -> Result<&'a Entry> {
     Ok(page)
 }
 
-pub(super) fn gather(vault: &Vault, page: &Entry, budget: usize) -> Report {
-    let aliases = page.summary().aliases().iter().map(String::as_str);
-    let variants = Variants::of(aliases.chain([page.title()]));
-    let superseded = vault.superseded();
-    let current = |file: &&VaultPath| raw::is_text(file) && !superseded.contains_key(*file);
-    let search = |file: &&VaultPath| {
-        let bytes = vault.or_warn(vault.bytes(file)).unwrap_or_default();
-        let text = raw::text_of(&bytes);
-        let segments = raw::segments(&text);
-        // Redacted whole, since a passage may hold only the end of a key.
-        let search = |segment: &Segment| {
-            passages(
-                vault,
-                file,
-                &Segment { text: &redact(segment.text).text, ..*segment },
-                &variants,
-            )
+/// Finds the evidence for one page after another.
+pub(super) struct Gatherer<'a> {
+    query: Option<&'a str>,
+    budget: usize,
+    meaning: Option<Meaning>,
+}
+
+impl<'a> Gatherer<'a> {
+    pub fn new(context: &Context, Request { query, budget, .. }: Request<'a>) -> Self {
+        Self { query, budget, meaning: Meaning::if_on(context) }
+    }
+
+    /// `vault` holds the current originals.
+    pub fn gather(&self, vault: &Vault, page: Option<&Entry>) -> Result<Report> {
+        let mut names: Vec<&str> = Vec::new();
+        if let Some(page) = page.filter(|_| self.query.is_none()) {
+            names.push(page.title());
+            names.extend(page.summary().aliases().iter().map(String::as_str));
+        }
+        let (variants, all_names) = (Variants::of(names.iter().copied()), names.join(", "));
+        let search = Search {
+            // A name that no file has is no slip, and a query may be.
+            asked: self.query.map_or(Asked::Prose(&all_names), Asked::Words),
+            limit: FILES,
+            wanted: &|note| note.is_original() && vault.is_raw(&note.path),
+            boost: &|_| 1.0,
+            meaning: self.meaning.as_ref(),
         };
-        let naming = segments.iter().filter(|segment| variants.find(segment.text).next().is_some());
-        let mut found: Vec<Passage> = naming.flat_map(search).collect();
-        let originals: HashSet<String> = found.iter().map(|found| found.original.clone()).collect();
-        found.sort_by_key(|passage| Reverse(passage.score));
-        found.truncate(PER_RAW_FILE);
-        (found, originals)
-    };
-    let files: Vec<&VaultPath> = vault.raw_files().filter(current).collect();
-    let (found, originals): (Vec<_>, Vec<_>) = files.par_iter().map(search).unzip();
-    let mut found: Vec<Passage> = found.into_iter().flatten().collect();
-    found.sort_by_key(|passage| Reverse(passage.score));
-
-    let (total, mut budget, mut chosen) = (found.len(), Budget::new(budget), Vec::new());
-    let mut seen: HashSet<String> = HashSet::default();
-    let mut repeats = 0;
-    for mut passage in found {
-        if !seen.insert(passage.text.clone()) {
-            repeats += 1;
-            continue;
+        let (mut files, mut found) = (0, Vec::new());
+        for mut file in search.excerpts(vault, PER_FILE)? {
+            let is_named = [file.note.file_name(), &file.text]
+                .iter()
+                .any(|text| variants.find(text).next().is_some());
+            files += usize::from(is_named || file.coverage > 0.99);
+            file.score *= if is_named { role(file.note) } else { 1.0 };
+            let is_near = file.coverage >= LEAST_COVERAGE
+                || file.cosine.is_some_and(|cosine| cosine >= LEAST_COSINE);
+            if is_named || is_near || self.query.is_some() {
+                found.extend(passages(vault, &file, &variants));
+            }
         }
-        // The best passage is cut short rather than left out.
-        if chosen.is_empty() {
-            let frame = budget::size(&passage.render()) - budget::size(&passage.text);
-            passage.text = passage.text.chars().take(budget.left().saturating_sub(frame)).collect();
-        }
-        if !passage.text.is_empty() && budget.spend(&passage.render()) {
-            chosen.push(passage);
-        }
-    }
-    Report {
-        path: vault.absolute(&page.path),
-        title: page.title().to_owned(),
-        truncated: chosen.len() + repeats < total,
-        passages: chosen,
-        files: originals.into_iter().flatten().collect::<HashSet<_>>().len(),
+        log::debug!("compile: {} passages bear on it, and {files} files name it", found.len());
+        found.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let mut seen: HashSet<String> = HashSet::default();
+        found.retain(|passage| seen.insert(passage.text.clone()));
+        let (total, passages) = (found.len(), within_budget(found, self.budget));
+        Ok(Report {
+            path: page.map(|page| vault.absolute(&page.path)),
+            title: page.map(Entry::title).or(self.query).unwrap_or_default().to_owned(),
+            truncated: passages.len() < total,
+            passages,
+            files,
+        })
     }
 }
 
-/// The best passages of one original file. Each further one counts for less, so that other files
-/// get their turn.
-fn passages(
-    vault: &Vault,
-    file: &VaultPath,
-    segment: &Segment,
-    variants: &Variants,
-) -> Vec<Passage> {
-    let hits: Vec<Range<usize>> = variants.find(segment.text).take(5000).collect();
-    if hits.is_empty() {
-        return Vec::new();
+/// The best passage is cut short rather than left out.
+fn within_budget(mut passages: Vec<Passage>, characters: usize) -> Vec<Passage> {
+    if let Some(best) = passages.first_mut() {
+        let frame = budget::size(&best.render()) - budget::size(&best.text);
+        best.text = best.text.chars().take(characters.saturating_sub(frame)).collect();
     }
-    let (text, short) = (segment.text, vault.scope.short(file));
-    let name = segment.name.unwrap_or(short);
-    let extension = path::name(name).rsplit_once('.').map_or("md", |(_, extension)| extension);
-    let is_code = !name.contains("://") && !PROSE.contains(&&*extension.to_lowercase());
-    let is_named_so = variants.find(path::name(name)).next().is_some();
-    let of_file = if is_code { role(name) } else { 20 } + usize::from(is_named_so) * 40;
+    let mut budget = Budget::new(characters);
+    passages.retain(|passage| !passage.text.is_empty() && budget.spend(&passage.render()));
+    passages
+}
 
-    // Definitions choose their lines first, so that no mention's passage cuts one short.
-    let mut ranked: Vec<(bool, &Range<usize>)> =
-        hits.iter().map(|hit| (defines(text, hit, is_code), hit)).collect();
-    ranked.sort_by_key(|(defines, _)| !defines);
-    let mut windows: Vec<(usize, Range<usize>)> = Vec::new();
-    let mut counts: HashMap<bool, usize> = HashMap::default();
-    for (defines, hit) in ranked {
-        let span = window(text, hit, defines);
-        let taken = counts.entry(defines).or_default();
-        if *taken < 200
-            && windows.iter().all(|(_, other)| other.end <= span.start || span.end <= other.start)
-        {
-            let within = hits.partition_point(|hit| hit.start < span.end)
-                - hits.partition_point(|hit| hit.start < span.start);
-            let is_listing = is_listing(&text[span.start..hit.start], &text[hit.end..span.end]);
-            let score = of_file + 10 + within.min(4) * 5 + usize::from(defines) * 80;
-            windows.push((if is_listing { 1 } else { score }, span));
-            *taken += 1;
+/// Those of one file. Each further one counts for less, so that other files get their turn.
+fn passages(vault: &Vault, file: &Excerpts, variants: &Variants) -> Vec<Passage> {
+    let (note, text) = (file.note, &file.text);
+    let Some(original) = note.original.as_deref() else { return Vec::new() };
+    let definition = variants.find(text).find(|name| original.is_code && is_declared(text, name));
+    let mut spans = Vec::from_iter(definition.map(|name| (declaration(text, &name), DEFINING)));
+    for excerpt in &file.passages {
+        let span = excerpt.span.clone();
+        if spans.iter().all(|(other, _)| other.end <= span.start || span.end <= other.start) {
+            let is_naming = variants.find(&text[span.clone()]).next().is_some();
+            spans.push((span, excerpt.share * if is_naming { NAMING } else { 1.0 }));
         }
     }
-    windows.sort_by_key(|(score, span)| (Reverse(*score), span.start));
-    // The chunks of one source differ only in their number.
-    let source = path::without_md(file).trim_end_matches(|c: char| c.is_ascii_digit());
-    let source = source.strip_suffix('-').filter(|_| segment.name.is_some()).unwrap_or(file);
-    let mut lines = Lines::new(text);
-    let passage = |(rank, (score, span)): (usize, (usize, Range<usize>))| {
-        let offset = lines.of(span.start) - 1;
+    spans.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    let (short, mut lines) = (vault.scope.short(&note.path), Lines::new(text));
+    let passage = |(rank, (span, weight)): (usize, (Range<usize>, f32))| {
+        let line = original.first_line + lines.of(span.start) - 1;
         Passage {
-            citation: format!("{short}:{}", segment.line + offset),
-            path: vault.absolute(file),
-            line: segment.line + offset,
-            file: name.to_owned(),
-            file_line: segment.original_line + offset,
+            citation: vault.citation(&note.path, original, line..=line),
+            path: vault.absolute(&note.path),
+            line: original.to_raw_line(line),
+            file: if original.is_dropped() { short } else { &original.name }.to_owned(),
+            file_line: line,
             text: text[span].trim_end().to_owned(),
-            raw: file.to_owned(),
-            original: format!("{source}\n{name}"),
-            score: score * 200 / (2 + rank),
+            raw: note.path.clone(),
+            original: Reference { file: short, id: &original.id }.to_string(),
+            score: file.score * weight * 3.0 / (3 + rank) as f32,
         }
     };
-    windows.into_iter().take(PER_FILE).enumerate().map(passage).collect()
+    spans.into_iter().enumerate().map(passage).collect()
 }
 
-/// Whether the line of a hit only names it: an import, a link's target, or a table of contents.
-fn is_listing(before: &str, after: &str) -> bool {
-    let start =
-        before[line_start(before, before.len())..].trim_start_matches([' ', '\t', '/', '!']);
-    let end = after.lines().next().unwrap_or_default();
-    ["use ", "pub use ", "import ", "require ", "#include "]
-        .iter()
-        .any(|word| start.starts_with(word))
-        || (start.starts_with('[') && (start.contains("]: ") || end.contains("]: ")))
-        || [". . . .", "......"].iter().any(|leader| end.contains(leader))
-}
-
-fn role(name: &str) -> usize {
-    let has = |role: &&str| {
-        let words = || name.split(['/', '_', '-', '.']);
-        role.split(' ').any(|known| words().any(|word| word.eq_ignore_ascii_case(known)))
-    };
+fn role(file: &Entry) -> f32 {
+    let words = || file.file_name().split(['/', '_', '-', '.']);
+    let has =
+        |names: &str| names.split(' ').any(|it| words().any(|own| own.eq_ignore_ascii_case(it)));
     // A test of a model is a test.
-    ROLES.iter().rposition(has).map_or(20, |at| [140, 110, 80, 50, 25][at])
+    let role = ROLES.iter().rfind(|(names, _)| file.is_code() && has(names));
+    role.map_or(1.0, |(_, factor)| *factor)
 }
 
-/// Whether the hit is the name in a declaration, or in a heading.
-fn defines(text: &str, hit: &Range<usize>, is_code: bool) -> bool {
-    let near = &text[text.floor_char_boundary(hit.start.saturating_sub(80))..hit.start];
+/// Whether `name` is what its line of code declares.
+fn is_declared(text: &str, name: &Range<usize>) -> bool {
+    let near = &text[text.floor_char_boundary(name.start.saturating_sub(80))..name.start];
     let before = &near[line_start(near, near.len())..];
-    if !is_code {
-        return before.starts_with('#');
-    }
     let keyword = before.trim_end_matches([' ', ':', '"']).rsplit(' ').next().unwrap_or_default();
-    !text[hit.end..].starts_with(crate::text::is_word_char)
-        && !text[hit.end..].starts_with('_')
+    !text[name.end..].starts_with(|c| crate::text::is_word_char(c) || c == '_' || c == ';')
         && before.ends_with([' ', ':', '"'])
         && !before.trim_start().starts_with(['/', '#', '*'])
-        && DEFINING.split(' ').any(|known| known.eq_ignore_ascii_case(keyword))
+        && DECLARATIONS.split(' ').any(|known| known.eq_ignore_ascii_case(keyword))
 }
 
-/// The lines around a hit: back to the start of its paragraph or comment, and on past a definition.
-fn window(text: &str, hit: &Range<usize>, defines: bool) -> Range<usize> {
-    let floor = text.floor_char_boundary(hit.start.saturating_sub(PASSAGE_BYTES / 3));
-    let mut start = floor + line_start(&text[floor..], hit.start - floor);
-    let earlier = text[floor..start].split_inclusive('\n').skip(usize::from(floor > 0));
-    let earlier: Vec<&str> = earlier.collect();
-    let leading = earlier.iter().rev().take(if defines { 12 } else { 3 });
-    start -=
-        leading.take_while(|line| !line.trim().is_empty()).map(|line| line.len()).sum::<usize>();
+/// The declaration of `name`: from the comment above it, to the first blank line well below it.
+fn declaration(text: &str, name: &Range<usize>) -> Range<usize> {
+    const BYTES: usize = 2000;
+    let floor = text.floor_char_boundary(name.start.saturating_sub(BYTES / 3));
+    let mut start = floor + line_start(&text[floor..], name.start - floor);
+    let above: Vec<&str> =
+        text[floor..start].split_inclusive('\n').skip(usize::from(floor > 0)).collect();
+    let comment = above.iter().rev().take(12).take_while(|line| !line.trim().is_empty());
+    start -= comment.map(|line| line.len()).sum::<usize>();
 
-    let ceiling = text.floor_char_boundary(start + PASSAGE_BYTES).max(hit.end);
-    let (least, most) = if defines { (16, 40) } else { (2, 8) };
-    let mut end = hit.end;
-    for (at, line) in text[hit.end..ceiling].split_inclusive('\n').enumerate().take(most) {
-        let is_cut = at > 0 && !line.ends_with('\n') && ceiling < text.len() && end - start > 400;
-        if is_cut || (at >= least && line.trim().is_empty()) {
-            break;
-        }
-        end += line.len();
-    }
-    start..end
+    let below = &text[name.end..text.floor_char_boundary(start + BYTES).max(name.end)];
+    let lines = below.split_inclusive('\n').enumerate().take(40);
+    let body = lines.take_while(|(at, line)| *at < 16 || !line.trim().is_empty());
+    start..name.end + body.map(|(_, line)| line.len()).sum::<usize>()
 }

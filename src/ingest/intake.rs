@@ -2,22 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use serde::Serialize;
-use xxhash_rust::xxh3::Xxh3Default;
 
 use super::analyse::{self, Analyser};
 use super::chunks::Archive;
-use super::pages::{self, Prepared, Report};
+use super::pages::{self, Report};
+use super::prepared::{Prepared, page_by_place};
 use super::{Access, CHANGE_MODE, Input, require_wiki};
 use crate::config::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::keys;
 use crate::secrets::redact;
 use crate::source::analysis::Analysis;
-use crate::source::{self, Part, Reading, Skipped, Source, TextKind};
+use crate::source::{self, Part, Reading, Skipped, Source, TextKind, Version};
 use crate::store::file::real_path;
 use crate::text::{count, path, shorten};
-use crate::vault::{Vault, raw};
+use crate::vault::{Entry, Vault, raw};
 use crate::write::redact::redacted;
 use crate::write::{Done, transact};
 
@@ -116,13 +117,15 @@ fn prepare(context: &Context, source: Option<&Source>, request: &Request) -> Res
     let wants_chunks =
         context.scope.layout.keeps_sources() && !dropped.as_deref().is_some_and(raw::is_text);
 
-    let (mut analyser, mut hasher) = (Analyser::default(), Xxh3Default::new());
-    let mut archive = Archive::new(&context.env, origin.as_deref().unwrap_or(&given.title));
+    let vault = Vault::open(context)?;
+    let known = page_by_place(&vault, origin.as_deref(), dropped.as_ref());
+    let mut archive = Archive::new(&vault, origin.as_deref().unwrap_or(&given.title), known);
+    let (mut analyser, mut version) = (Analyser::default(), Version::default());
     let mut has_title = !matches!(source, Some(Source::Stdin(_)));
     let mut take = |mut part: Part| {
         part.name = hide(&part.name);
         has_title |= part.title.is_some();
-        [&part.name, "\0", &part.text, "\0"].iter().for_each(|text| hasher.update(text.as_bytes()));
+        version.add(&part.name, &part.text);
         analyser.feed(&part);
         if wants_chunks { archive.push(&part) } else { Ok(()) }
     };
@@ -136,29 +139,33 @@ fn prepare(context: &Context, source: Option<&Source>, request: &Request) -> Res
     if let Some(file) = origin.as_ref().filter(|_| dropped.is_some() && reading.redactions > 0) {
         context.env.warn(format!("{file} is never changed, so it still holds its secrets"));
     }
-    let (chunks, staging) = archive.finish()?;
+
     let mut prepared = Prepared {
         origin,
         dropped,
-        version: format!("{:016x}", hasher.digest()),
+        version: version.hash(),
         is_folder: matches!(source, Some(Source::Folder(_))),
         keep_secrets,
         is_lifted: analyse::is_open(&given) && !request.llm,
         given_title: Some(given.title.clone()).filter(|title| !title.is_empty()),
         agent: request.agent.as_deref().map(hide),
         analysis: Analysis::default(),
-        chunks,
-        _staging: staging,
+        grounds: HashMap::default(),
+        packed: archive.finish()?,
         reading,
     };
-    // What is stored already needs no second opinion, least of all a paid one.
-    let vault = Vault::open(context)?;
-    let stored = pages::source_page(&vault, &prepared, &given.title)
-        .filter(|page| page.property(keys::SOURCE_HASH) == Some(&prepared.version));
-    prepared.analysis = match stored {
-        Some(page) if analyse::is_open(&given) && !(request.llm && pages::is_lifted(page)) => {
-            Analysis { title: page.title().into(), ..given }
+    // What is stored already needs no second opinion, least of all a paid one. In a wiki, where
+    // the new text goes to `raw/`, the extractor adds nothing to what a person or a model has said.
+    let is_settled = |page: &&Entry| {
+        let is_same = page.property(keys::SOURCE_HASH) == Some(&prepared.version);
+        match (request.llm, pages::is_lifted(page)) {
+            (true, is_lifted) => is_same && !is_lifted,
+            (false, true) => is_same,
+            (false, false) => is_same || (context.scope.layout.keeps_sources() && !page.card.blank),
         }
+    };
+    prepared.analysis = match prepared.page(&vault, &given.title).filter(is_settled) {
+        Some(page) if analyse::is_open(&given) => Analysis { title: page.title().into(), ..given },
         _ => {
             let title = has_title.then_some(prepared.reading.title.as_str());
             analyser.finish(context, &given, title, request.llm)?
@@ -167,6 +174,10 @@ fn prepare(context: &Context, source: Option<&Source>, request: &Request) -> Res
     analyse::clean(context, &mut prepared.analysis, keep_secrets);
     if prepared.analysis.title.is_empty() {
         "Untitled".clone_into(&mut prepared.analysis.title);
+    }
+    if context.scope.layout.keeps_sources() {
+        let written = prepared.analysis.topics().filter(|topic| topic.body.is_some());
+        prepared.grounds = written.map(|it| (it.name.clone(), analyser.files_about(it))).collect();
     }
     Ok(prepared)
 }

@@ -7,9 +7,11 @@ pub mod compile;
 pub mod evidence;
 pub mod intake;
 mod pages;
+mod prepared;
 pub mod scan;
 mod spellings;
 mod tree;
+mod versions;
 
 use std::path::PathBuf;
 
@@ -70,9 +72,8 @@ impl Access {
         source::Options {
             allow_private: self.allow_private,
             keep_secrets: self.keep_secrets,
-            exclude: vec![context.scope.root.clone(), context.scope.folder.clone()],
             confine_to: self.confine_to.clone(),
-            limits: (&context.settings.ingest).into(),
+            ..source::Options::of(context)
         }
     }
 }

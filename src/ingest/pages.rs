@@ -4,44 +4,26 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use tempfile::TempDir;
 
+use super::prepared::{Prepared, source_notes};
 use super::spellings::same_topic;
+use super::versions::{self, Archived};
 use crate::error::Result;
 use crate::note::emit::{self, Field};
 use crate::note::{Kind, Note, RELATED, STUB_LINE, closed, keys};
+
 use crate::source::analysis::{Analysis, Topic};
-use crate::source::{LeftOut, Reading, Skipped};
-use crate::store::{Content, Role, hash};
-use crate::text::{path, same_name, slug};
-use crate::vault::raw::{self};
-use crate::vault::{Entry, Vault};
+use crate::source::{LeftOut, Skipped};
+use crate::store::hash;
+use crate::text::{path, same_name};
+use crate::vault::{Entry, Outdating, Vault};
+
 use crate::vault_path::{VaultPath, VaultPathBuf};
 use crate::write::filing::touch;
 use crate::write::{Action, Draft, NewNote};
 
 /// Before the `text_hash` if a person or a model wrote the text, which the extractor's never replaces.
 const GIVEN: &str = "given-";
-
-/// A source that is read, redacted and analysed.
-pub struct Prepared {
-    /// Its path or URL. A source without one is known by its title.
-    pub origin: Option<String>,
-    /// Its path from the project's folder, if it lies in `raw/`.
-    pub dropped: Option<String>,
-    /// The hash of its text.
-    pub version: String,
-    pub is_folder: bool,
-    pub keep_secrets: bool,
-    /// Whether the topics' texts are excerpts, which add nothing to a note that exists.
-    pub is_lifted: bool,
-    pub given_title: Option<String>,
-    pub agent: Option<String>,
-    pub analysis: Analysis,
-    pub chunks: Vec<Content>,
-    pub _staging: Option<TempDir>,
-    pub reading: Reading,
-}
 
 pub fn main_text(analysis: &Analysis) -> String {
     let body = analysis.body.as_deref().unwrap_or_default();
@@ -64,56 +46,18 @@ pub fn topics<'a>(vault: &'a Vault) -> impl Iterator<Item = &'a Entry> {
     })
 }
 
-fn source_notes<'a>(vault: &'a Vault) -> impl Iterator<Item = &'a Entry> {
-    vault.own_notes().filter(|note| match note.kind() {
-        Some(Kind::Context) => note.property(keys::SOURCE_HASH).is_some(),
-        kind => kind == Some(Kind::Source),
-    })
-}
-
-/// The page that stands for this source already.
-pub fn source_page<'a>(vault: &'a Vault, source: &Prepared, title: &str) -> Option<&'a Entry> {
-    let origin = source.origin.as_deref();
-    let by_origin = |page: &Entry| origin.is_some() && page.property(keys::ORIGIN) == origin;
-    let lists = |page: &Entry| page.summary().properties.list(keys::SOURCES).to_vec();
-    let by_raw = |page: &Entry| source.dropped.iter().any(|file| lists(page).contains(file));
-    let by_content = |page: &Entry| {
-        page.property(keys::SOURCE_HASH) == Some(&source.version)
-            && source.given_title.iter().all(|title| same_name(title, page.title()))
-    };
-    // The Python tool kept no origin, but named a folder's archive after the folder.
-    let by_archive = |page: &Entry| {
-        page.property(keys::ORIGIN).is_none()
-            && lists(page).iter().any(|file| is_archive(source, file))
-    };
-    let by_title = |page: &Entry| {
-        same_name(page.title(), title)
-            && page.property(keys::ORIGIN).is_none()
-            && (origin.is_none()
-                || (lists(page).is_empty() && page.property(keys::SOURCE_HASH).is_none()))
-    };
-    let tests: [&dyn Fn(&Entry) -> bool; 5] =
-        [&by_origin, &by_raw, &by_content, &by_archive, &by_title];
-    tests.iter().find_map(|fits| source_notes(vault).find(|page| fits(page)))
-}
-
-/// Whether `file` is the Python tool's archive of this source.
-fn is_archive(source: &Prepared, file: &str) -> bool {
-    let stem = path::stem(file).trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
-    source.is_folder && stem.strip_suffix("-folder") == Some(&slug(&source.reading.title))
-}
-
 pub fn store(draft: &mut Draft, source: &Prepared) -> Result<Report> {
     let analysis = &source.analysis;
-    let known = source_page(&draft.vault, source, &analysis.title).map(|page| page.path.clone());
+    let known = source.page(&draft.vault, &analysis.title).map(|page| page.path.clone());
     let before = draft.set.changes.len();
-    let (files, added) = store_raw(draft, source, known.as_deref())?;
+    let archived = versions::archive(draft, source, known.as_deref())?;
+    let Archived { files, added, .. } = &archived;
     let (main, mut action) = match known {
         Some(page) => {
-            let changed = update_version(draft, source, &page, &files)?;
+            let changed = versions::update_page(draft, source, &page, &archived)?;
             (page, if changed || !added.is_empty() { Action::Updated } else { Action::Unchanged })
         }
-        None => (create_main(draft, source, &files)?, Action::Created),
+        None => (create_main(draft, source, files)?, Action::Created),
     };
 
     // Every page exists before any text is written, so that the texts can link to each other.
@@ -128,7 +72,7 @@ pub fn store(draft: &mut Draft, source: &Prepared) -> Result<Report> {
     }
     let mut changed = put_text(draft, source, &main, &main, &main_text(analysis))?;
     for (topic, _, page, action) in &mut placed {
-        let mut edited = fill_topic(draft, source, &main, page, topic, &files)?;
+        let mut edited = fill_topic(draft, source, &main, page, topic, &archived)?;
         edited |= draft.relate(page, RELATED, &main)?;
         if edited && *action == Action::Unchanged {
             touch(draft, page)?;
@@ -160,10 +104,10 @@ pub fn store(draft: &mut Draft, source: &Prepared) -> Result<Report> {
         };
         listed.filter_map(page).collect()
     };
-    let mut superseded = vault.superseded();
-    superseded.retain(|_, page| page.path == main);
+    let (outdating, own) = (Outdating::of(vault), vault.versions_of(draft.note(&main)?));
     let is_outdated = |page: &&Entry| {
-        !superseded.is_empty() && vault.sources_of(page).any(|file| superseded.contains_key(&file))
+        let lost = outdating.lost_grounds(page, || draft.text(&page.path).ok());
+        lost.iter().any(|ground| own.contains(&ground.file))
     };
     Ok(Report {
         path: vault.absolute(&main),
@@ -178,40 +122,12 @@ pub fn store(draft: &mut Draft, source: &Prepared) -> Result<Report> {
             .map(|page| vault.absolute(&page.path))
             .collect(),
         files: source.reading.files,
+        stored: archived.stored,
         bytes: source.reading.bytes,
         redactions: source.reading.redactions,
         skipped: source.reading.skipped.clone(),
         left_out: source.reading.left_out.clone(),
     })
-}
-
-/// The version's files, from the project's folder, and the vault paths of those that are new.
-fn store_raw(
-    draft: &mut Draft,
-    source: &Prepared,
-    known: Option<&VaultPath>,
-) -> Result<(Vec<String>, Vec<VaultPathBuf>)> {
-    let (mut files, mut added) = (Vec::from_iter(source.dropped.clone()), Vec::new());
-    let title = known.and_then(|page| draft.vault.note(page)).map(Entry::title);
-    let name: String = slug(title.unwrap_or(&source.analysis.title)).chars().take(32).collect();
-    let stem = format!("{}-{}", name.trim_end_matches('-'), &source.version[..8]);
-    // The page may have got another title since this version was first stored.
-    let same = draft.vault.raw_files().filter(|file| raw::is_of_version(file, &source.version));
-    let same: Vec<String> = same.map(|file| draft.context.scope.short(file).to_owned()).collect();
-    for (at, chunk) in source.chunks.iter().enumerate() {
-        let number =
-            if source.chunks.len() > 1 { format!("-{:03}", at + 1) } else { String::new() };
-        let ending = format!("-{}{number}.md", &source.version[..8]);
-        let stored = same.iter().find(|file| file.ends_with(&ending)).cloned();
-        let file = stored.unwrap_or_else(|| format!("raw/{stem}{number}.md"));
-        let place = draft.context.scope.layout.base.join(&file);
-        if !draft.exists(&place) {
-            draft.place_file(&place, chunk.clone(), Role::Note)?;
-            added.push(place);
-        }
-        files.push(file);
-    }
-    Ok((files, added))
 }
 
 fn new_note(source: &Prepared, kind: Kind, title: &str, body: &str) -> NewNote {
@@ -238,42 +154,6 @@ fn create_main(draft: &mut Draft, source: &Prepared, files: &[String]) -> Result
     let page = draft.place_for(&NewNote::new(kind, &title, ""))?;
     draft.create_note(&page, &note.with(keys::SOURCE_HASH, Field::text(&source.version)))?;
     Ok(page)
-}
-
-/// Points a source's page at this version, and keeps the last one among the earlier ones.
-fn update_version(
-    draft: &mut Draft,
-    source: &Prepared,
-    page: &VaultPath,
-    files: &[String],
-) -> Result<bool> {
-    let properties = draft.note(page)?.summary().properties.clone();
-    let last = properties.text(keys::SOURCE_HASH).unwrap_or_default();
-    let others =
-        properties.list(keys::SOURCES).iter().filter(|file| !files.contains(file)).cloned();
-    let (replaced, mut current): (Vec<String>, Vec<String>) = others.partition(|file| {
-        source.origin.is_some() && (raw::is_of_version(file, last) || is_archive(source, file))
-    });
-    current.extend_from_slice(files);
-    let mut earlier = [properties.list(keys::EARLIER_SOURCES), &replaced].concat();
-    earlier.retain(|file| !files.contains(file));
-
-    let mut fields = vec![(keys::SOURCE_HASH, Field::text(&source.version))];
-    let origin = source.origin.as_ref().filter(|_| properties.text(keys::ORIGIN).is_none());
-    fields.extend(origin.map(|origin| (keys::ORIGIN, Field::text(origin))));
-    for (key, list) in [(keys::SOURCES, current), (keys::EARLIER_SOURCES, earlier)] {
-        let old = properties.list(key);
-        if old.len() != list.len() || list.iter().any(|file| !old.contains(file)) {
-            fields.push((key, Field::List(list)));
-        }
-    }
-    let tags = &source.analysis.tags;
-    let mut changed =
-        !tags.is_empty() && draft.edit(page, |note| note.add_items(keys::TAGS, tags))?;
-    for (key, field) in fields {
-        changed |= draft.edit(page, |note| note.set_property(key, &field))?;
-    }
-    Ok(changed)
 }
 
 /// The topic's page, which is made as a stub if there is none.
@@ -328,7 +208,7 @@ fn fill_topic(
     main: &VaultPath,
     page: &VaultPath,
     topic: &Topic,
-    files: &[String],
+    archived: &Archived,
 ) -> Result<bool> {
     let Some(body) = &topic.body else {
         if is_wiki(&draft.vault) || !draft.note(page)?.card.blank {
@@ -346,10 +226,17 @@ fn fill_topic(
         return Ok(false);
     }
     let mut changed = put_text(draft, source, main, page, body)?;
-    if !files.is_empty() && draft.note(page)?.outline().problems.is_empty() {
+    if archived.files.is_empty() || !draft.note(page)?.outline().problems.is_empty() {
+        return Ok(changed);
+    }
+    let names = source.grounds.get(&topic.name).map_or(&[][..], Vec::as_slice);
+    let grounds = archived.originals.iter().filter(|(name, _)| names.contains(name));
+    let grounds: Vec<String> = grounds.map(|(_, reference)| reference.clone()).collect();
+    for (key, list) in [(keys::SOURCES, &archived.files), (keys::SOURCE_FILES, &grounds)] {
         changed |= draft.edit(page, |note| match is_ours {
-            true => note.set_property(keys::SOURCES, &Field::List(files.to_vec())),
-            false => note.add_items(keys::SOURCES, files),
+            _ if list.is_empty() => note.unset_property(key),
+            true => note.set_property(key, &Field::List(list.clone())),
+            false => note.add_items(key, list),
         })?;
     }
     Ok(changed)
@@ -448,9 +335,11 @@ pub struct Report {
     pub entities: Vec<Page>,
     /// The files in `raw/` that hold this version.
     pub raw: Vec<PathBuf>,
-    /// The pages that were written from an earlier version.
+    /// The pages that were written from a file that has changed or gone.
     pub outdated: Vec<PathBuf>,
     pub files: usize,
+    /// How many of them were added to `raw/`. The others lay there already.
+    pub stored: usize,
     pub bytes: u64,
     pub redactions: usize,
     pub skipped: Vec<Skipped>,

@@ -115,6 +115,7 @@ impl<'a> Survey<'a> {
         let is_checked = |note: &VaultPath| scope.holds(note) && !is_template(note);
         // Built here, since a rule that waited for it on one thread would hold up the others.
         vault.position(VaultPath::TOP);
+        vault.raw_contents();
         Self {
             vault,
             drafted,
@@ -197,11 +198,13 @@ pub fn run(
             })
             .collect::<Vec<_>>()
     };
-    let mut findings: Vec<_> = RULES
-        .par_iter()
+    // Reading a source waits for the threads that the other rules run on, so it takes none of them.
+    let (alone, together): (Vec<&Rule>, Vec<&Rule>) = RULES
+        .iter()
         .filter(|rule| severity(rule) != Severity::Off)
-        .flat_map_iter(check)
-        .collect();
+        .partition(|rule| rule.name == rules::changed_source::NAME);
+    let mut findings: Vec<_> = together.into_par_iter().flat_map_iter(check).collect();
+    findings.extend(alone.into_iter().flat_map(check));
     findings.sort_by(|(.., a), (.., b)| (&a.path, a.line).cmp(&(&b.path, b.line)));
     for same_file in findings.chunk_by_mut(|(.., a), (.., b)| a.path == b.path) {
         let findings = same_file.iter_mut().map(|(.., finding)| finding);

@@ -12,7 +12,7 @@ use crate::ops::query::Fitting;
 use crate::ops::{list, query, show};
 use crate::vault::Filter;
 
-/// Find notes, the best first. Without a query, list the newest.
+/// Find notes and ingested files, the best first. Without a query, list the newest.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Search {
@@ -73,7 +73,7 @@ fn without_highlights(report: &query::Report) -> Value {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Read {
-    /// A path, title or alias
+    /// A path, title, citation, NOTE:LINE or NOTE#Heading
     note: String,
     /// The character to go on from
     #[serde(default)]
@@ -85,7 +85,7 @@ impl Read {
         let notes = show::run(context, &self.note, false)?.notes;
         let all: String = notes
             .iter()
-            .map(|shown| format!("--- {} ---\n{}\n", shown.note.path.display(), shown.content))
+            .map(|shown| format!("--- {} ---\n{}\n", shown.name(), shown.content))
             .collect();
         let mut rest = all.chars().skip(self.offset);
         let page: String = rest.by_ref().take(PAGE).collect();

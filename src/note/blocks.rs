@@ -19,7 +19,13 @@ pub struct Line<'a> {
 }
 
 pub fn lines(markdown: &str) -> impl Iterator<Item = Line<'_>> {
-    let mut fenced = fenced(markdown).into_iter().peekable();
+    lines_of(markdown, false)
+}
+
+/// [`lines`] for a text that may be a program, all of which is as if it were fenced.
+pub fn lines_of(markdown: &str, is_code: bool) -> impl Iterator<Item = Line<'_>> {
+    let fenced = if is_code { Vec::from_iter(Some(0..markdown.len())) } else { fenced(markdown) };
+    let mut fenced = fenced.into_iter().peekable();
     let mut at = 0;
     markdown.split_inclusive('\n').map(move |line| {
         let span = at..at + line.len();

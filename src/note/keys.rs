@@ -158,8 +158,10 @@ keys! {
     // Of sources, and of the pages that are written from them.
     /// The raw files behind a page, from the project's folder.
     SOURCES = "sources", PLAIN.sync(Unite);
-    /// The raw files of a source's earlier versions.
-    EARLIER_SOURCES = "earlier_sources", PLAIN;
+    /// The originals behind a page that its citations do not pin down.
+    SOURCE_FILES = "source_files", PLAIN.unsearched().sync(Unite);
+    /// The raw files and the originals that a source's current version has replaced.
+    EARLIER_SOURCES = "earlier_sources", PLAIN.unsearched();
     /// A source's path or URL.
     ORIGIN = "origin", PLAIN;
     /// The hash of the text that was ingested.

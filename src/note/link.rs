@@ -241,6 +241,12 @@ pub fn name_key(path_or_target: &str) -> u32 {
     xxhash_rust::xxh3::xxh3_64(fold_case(name).as_bytes()) as u32
 }
 
+/// What a heading shares with every anchor that names it in Obsidian.
+pub fn heading_key(text: &str) -> String {
+    let spaced = text.replace(|c: char| c.is_ascii_punctuation() && !"'-_".contains(c), " ");
+    fold_case(&crate::text::one_line(&spaced)).into_owned()
+}
+
 /// `text` with each labelled wikilink reduced to its label, as a reader sees it.
 pub fn visible(text: &str) -> std::borrow::Cow<'_, str> {
     if !text.contains('|') {

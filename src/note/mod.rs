@@ -32,7 +32,7 @@ pub use headings::closed;
 pub use inert::{fenced, inert};
 pub use inline::block_id;
 pub use kind::Kind;
-pub use link::{Form, Link, name_key, visible};
+pub use link::{Form, Link, heading_key, name_key, visible};
 pub use markup::{Heading, Markup, whole_link};
 pub use plain_text::plain_statements;
 pub use signature::Signature;

@@ -142,6 +142,11 @@ impl Standing {
         }
     }
 
+    /// Of a file of a source, which has none but that of its version.
+    pub fn of_original(is_replaced: bool) -> Self {
+        Self { priority: USUAL, importance: USUAL, superseded: is_replaced, ..Self::default() }
+    }
+
     pub fn is_expired(&self, now: i64) -> bool {
         self.expires.is_some_and(|expires| expires <= now)
     }

@@ -231,7 +231,7 @@ fn meaning(context: &Context) -> Check {
         return Check::wrong(NAME, Verdict::Note, "search is by words alone", fix);
     }
     let embedded =
-        Meaning::at_hand(context).and_then(|it| it.embedded(&Vault::open_to_read(context)?));
+        Meaning::at_hand(context).and_then(|it| it.embedded(&Vault::open_searched(context)?));
     let embedded = match embedded {
         Ok(embedded) => embedded,
         Err(error) => return Check::failed(NAME, &error),

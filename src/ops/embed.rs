@@ -31,7 +31,7 @@ pub fn run(context: &Context, embed: bool) -> Result<Done<Report>> {
             .with_hint("leave out --no-cache; `agent-notes doctor` checks the cache's folder"));
         }
         let meaning = Meaning::thorough(context, Retry::Now)?;
-        vectors = Some(meaning.embed(&Vault::open_to_read(context)?)?);
+        vectors = Some(meaning.embed(&Vault::open_searched(context)?)?);
     }
     Ok(Done { report: Report { catalog, vectors }, changes })
 }

@@ -26,7 +26,7 @@ impl Factors {
     }
 }
 
-/// The score is `relevance`, times `links`, times each of `factors`.
+/// The score is `relevance`, times `links`, times `lift`, times each of `factors`.
 #[derive(Clone, Serialize)]
 pub struct Explanation {
     /// The score by words, or the blend where there is one. For a pattern, it grows with the matches.
@@ -37,6 +37,7 @@ pub struct Explanation {
     cosine: Option<f32>,
     blend: Option<Blend>,
     links: f32,
+    lift: f32,
     factors: Factors,
     #[serde(skip)]
     score: f32,
@@ -52,6 +53,7 @@ impl Explanation {
             cosine: parts.cosine,
             blend: parts.blend,
             links: 1.0 + parts.links,
+            lift: 1.0 + parts.lift,
             factors,
             score: found.score,
         }
@@ -70,6 +72,7 @@ impl Explanation {
         };
         for (name, factor) in [
             ("links", self.links),
+            ("a page before its sources", self.lift),
             ("priority and ratings", standing),
             ("conversation or stub", form),
             ("strength", strength),

@@ -8,6 +8,7 @@ pub mod configure;
 pub mod doctor;
 pub mod edit;
 pub mod embed;
+mod excerpt;
 pub mod explain;
 pub mod forget;
 pub mod init;

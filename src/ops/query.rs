@@ -17,7 +17,7 @@ use crate::search::strength::Strengths;
 use crate::search::{self, Asked, Match, Search, usage};
 use crate::text::{budget, path};
 use crate::vault::fingerprint::{Stale, Watch};
-use crate::vault::{Entry, Filter, Include, Vault};
+use crate::vault::{Entry, Filter, Include, Outdating, Vault};
 use crate::vault_path::VaultPath;
 use crate::write::session::CONVERSATION;
 
@@ -49,9 +49,10 @@ pub struct Request {
     pub method: Method,
     pub limit: usize,
     pub filter: Filter,
-    /// Expired, superseded, voted-down and archived notes too.
+    /// Expired, superseded, voted-down and archived notes too, and earlier versions of sources.
     pub all: bool,
-    pub raw: bool,
+    /// Whether to search the sources in `raw/`. By default a wiki does.
+    pub raw: Option<bool>,
     pub all_projects: bool,
     /// Overrides the setting `search.semantic`. `true` also fetches the model and waits for vectors.
     pub semantic: Option<bool>,
@@ -75,7 +76,7 @@ pub struct Report {
     /// How many notes have no vector yet, and so were searched by their words alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub without_vectors: Option<usize>,
-    /// A line for stderr, if several results are fading or a wiki has only its sources to offer.
+    /// A line for stderr, if several results are fading.
     #[serde(skip)]
     pub suggestion: Option<String>,
 }
@@ -95,14 +96,29 @@ pub struct Answer {
     /// For a passage of a conversation: who said it, and when.
     #[serde(flatten)]
     pub turn: Option<Turn>,
+    #[serde(flatten)]
+    pub source: Option<SourceLine>,
     /// The bytes of the snippet that matched.
     pub highlights: Vec<Range<usize>>,
     /// Whether a file that it describes has changed or gone.
     pub stale: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stale_files: Vec<Stale>,
+    /// Whether it is an earlier version of a source's file, or a page that was written from one.
+    pub outdated: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outdated_files: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Explanation>,
+}
+
+/// For a file of a source: where the snippet stands in that file.
+#[derive(Clone, Serialize)]
+pub struct SourceLine {
+    /// From the source's top.
+    pub source_file: String,
+    pub source_line: usize,
+    pub citation: String,
 }
 
 #[derive(Serialize)]
@@ -134,11 +150,12 @@ impl Report {
 pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Result<Report> {
     let scope = &context.reading_scope();
     let searched = if request.all_projects { scope.with_all_projects() } else { scope.clone() };
-    let vault = Vault::open_with(
-        context,
-        searched,
-        if request.raw { Include::Raw } else { Include::Notes },
-    )?;
+    let include = match request.raw.unwrap_or(Include::searched(scope) == Include::Sources) {
+        true if request.all => Include::AllVersions,
+        true => Include::Sources,
+        false => Include::Notes,
+    };
+    let vault = Vault::open_with(context, searched, include)?;
     let filter = Filter { archived: request.all, ..request.filter.clone() };
     let passes = filter.matcher(&vault)?;
     let example =
@@ -148,7 +165,7 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
             Ok::<_, Error>(format!(
                 "{}\n{}",
                 note.title(),
-                Note::parse(&vault.text(&note.path)?).entries().join("\n")
+                Note::parse(&vault.text_of(note)?).entries().join("\n")
             ))
         })
         .transpose()?;
@@ -177,12 +194,15 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
         proof: if by_proof { strengths.proof(note) } else { 1.0 },
         context: context_boost(&vault, request, note),
     };
+    let is_usual = include == Include::Sources && request.raw.is_none();
+    let repeats = if is_usual { vault.archived_summaries() } else { Default::default() };
     let search = Search {
         asked,
         limit: request.limit.saturating_add(spare),
         wanted: &|note| {
-            example.is_none_or(|example| example.path != note.path)
+            example.is_none_or(|example| !std::ptr::eq(example, note))
                 && (request.all || !note.card.standing.is_hidden(now))
+                && !(note.is_original() && repeats.contains(&note.path))
                 && passes(note)
                 && reading.conditions.iter().all(|condition| condition.holds(&vault, note))
         },
@@ -200,30 +220,34 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
     let suggestion = (upkeep.auto_consolidate && fading > 1 && !scope.is_plain()).then(|| {
         format!("{fading} of these notes are fading: `agent-notes memory consolidate --dry-run` shows what can be merged.")
     });
-    let is_thin = shown().all(|note| note.is_stub() || note.kind() == Some(Kind::Source));
-    let suggestion = suggestion.or_else(|| {
-        (is_thin && !request.raw && vault.raw_files().next().is_some()).then(|| {
-            "No compiled page matches: --raw searches the sources, and `agent-notes memory compile` lists the pages to write.".to_owned()
-        })
-    });
     let suggestion = suggestion.or_else(|| matches.is_empty().then(|| where_else(&vault))?);
-    let mut watch = Watch::new(context);
+    let (mut watch, outdating) = (Watch::new(context), Outdating::of(&vault));
     let found = |found: Match| {
         let explanation = request.explain.then(|| Explanation::of(&found, factors(found.note)));
         let Match { note, score, snippet, .. } = found;
         let stale_files = watch.stale(note);
+        let outdated_files = outdating.changed_files(note);
+        let source = note.original.as_deref().map(|original| {
+            let line = original.first_line + snippet.line - 1;
+            let citation = vault.citation(&note.path, original, line..=line);
+            SourceLine { source_file: original.name.clone(), source_line: line, citation }
+        });
         Answer {
             path: vault.absolute(&note.path),
             title: note.title().to_owned(),
             kind: note.type_name().map(str::to_owned),
             own: scope.is_users_own(&note.path),
             score: (f64::from(score) * 1e4).round() / 1e4,
-            line: snippet.line,
+            line: note.original.as_ref().map_or(0, |original| original.raw_line - 1) + snippet.line,
             turn: vault.turn_at(note, snippet.line),
             snippet: snippet.text,
             highlights: snippet.marks,
             stale: !stale_files.is_empty(),
             stale_files,
+            outdated: !outdated_files.is_empty()
+                || (source.is_some() && note.card.standing.superseded),
+            outdated_files,
+            source,
             explanation,
         }
     };
@@ -281,12 +305,13 @@ fn drop_repeated_accounts(matches: &mut Vec<Match>) {
 
 /// `None` if meaning is off, or with a warning, if its model cannot be had.
 fn meaning_for(context: &Context, request: &Request) -> Option<Meaning> {
-    let loaded = match request.semantic {
-        Some(true) => Meaning::thorough(context, Retry::Later),
-        None if context.settings.search.semantic => Meaning::at_hand(context),
-        _ => return None,
-    };
-    loaded.inspect_err(|error| meaning::warn_of_words_alone(&context.env, error)).ok()
+    match request.semantic {
+        Some(true) => Meaning::thorough(context, Retry::Later)
+            .inspect_err(|error| meaning::warn_of_words_alone(&context.env, error))
+            .ok(),
+        Some(false) => None,
+        None => Meaning::if_on(context),
+    }
 }
 
 fn pattern(request: &Request) -> Result<Option<Regex>> {
@@ -308,7 +333,7 @@ fn context_boost(vault: &Vault, request: &Request, note: &Entry) -> f32 {
     let text = if request.context_files.is_empty() {
         String::new()
     } else {
-        vault.or_warn(vault.text(&note.path)).unwrap_or_default()
+        vault.or_warn(vault.text_of(note)).unwrap_or_default()
     };
     let names = |file: &String| {
         let file = file.replace('\\', "/");
@@ -319,7 +344,11 @@ fn context_boost(vault: &Vault, request: &Request, note: &Entry) -> f32 {
             - usize::from(name.len() < file.len())..];
         match name.split('.').next().filter(|stem| stem.len() > 2) {
             _ if name.is_empty() => 1.0,
-            _ if text.contains(with_folder) => CONTEXT_BOOST * 1.2,
+            _ if text.contains(with_folder)
+                || (note.is_original() && file.ends_with(note.file_name())) =>
+            {
+                CONTEXT_BOOST * 1.2
+            }
             _ if text.contains(name) => CONTEXT_BOOST,
             Some(stem)
                 if note.has_tag(stem)

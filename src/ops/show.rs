@@ -1,13 +1,16 @@
-//! `show`: the text of one note, or of all the notes of an agent, a category or a page type.
+//! `show`: the text of one note or a part of it, of a part of a source, or of all the notes of an agent, a category or a page type.
 
 use serde::Serialize;
 
+use super::excerpt::{self, Place};
 use super::list::Listed;
 use crate::config::Context;
 use crate::error::Result;
+use crate::guard;
 use crate::search::usage;
 use crate::text::path;
 use crate::vault::{ARCHIVE, Entry, FileKind, Vault, lookup};
+use crate::vault_path::VaultPath;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -25,13 +28,46 @@ pub struct Shown {
     #[serde(flatten)]
     pub note: Listed,
     pub content: String,
+    #[serde(flatten)]
+    pub part: Option<ShownPart>,
+}
+
+/// Which lines the content is: of the note, or for a source, of its original file.
+#[derive(Serialize)]
+pub struct ShownPart {
+    pub first_line: usize,
+    pub last_line: usize,
+    /// The number of the text's last line.
+    pub lines: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub citation: Option<String>,
+}
+
+impl Shown {
+    /// What it is, to stand above its content.
+    pub fn name(&self) -> String {
+        let path = self.note.path.display();
+        match &self.part {
+            None => path.to_string(),
+            Some(ShownPart { first_line, last_line, lines, citation, .. }) => {
+                let name = citation.clone().unwrap_or_else(|| path.to_string());
+                format!("{name}, lines {first_line}-{last_line} of {lines}")
+            }
+        }
+    }
 }
 
 /// Text is guarded, unless the caller `wants_exact` text and `name` is one note.
 pub fn run(context: &Context, name: &str, wants_exact: bool) -> Result<Report> {
     let vault = Vault::open_to_read(context)?;
     let show = |note: &Entry| {
-        Ok(Shown { note: Listed::of(&vault, note), content: vault.guarded(&note.path)? })
+        Ok(Shown {
+            note: Listed::of(&vault, note),
+            content: vault.guarded(&note.path)?,
+            part: None,
+        })
     };
     // The Python tool's `show` takes only folders, so a folder goes before a note of its name.
     let missing = match vault.find(name) {
@@ -53,18 +89,22 @@ pub fn run(context: &Context, name: &str, wants_exact: bool) -> Result<Report> {
     if let Some(file) = others
         .find(|file| paths.iter().any(|path| path::without_md(path) == path::without_md(file)))
     {
-        let note = Listed {
-            path: vault.absolute(file),
-            title: path::stem(file).to_owned(),
-            ..Listed::default()
-        };
+        let note = listed_file(&vault, file);
         return Ok(Report {
-            notes: vec![Shown { note, content: vault.guarded(file)? }],
+            notes: vec![Shown { note, content: vault.guarded(file)?, part: None }],
             is_group: false,
             is_exact: false,
         });
     }
-    let mut notes = lookup::group(&vault, name).map_err(|error| missing.unwrap_or(error))?;
+    let mut notes = match lookup::group(&vault, name) {
+        Ok(notes) => notes,
+        Err(error) => {
+            let place = excerpt::find(&vault, name)?.ok_or(missing.unwrap_or(error))?;
+            let is_exact = wants_exact && place.note.is_some();
+            let notes = vec![show_part(&vault, &place, is_exact)?];
+            return Ok(Report { notes, is_group: false, is_exact });
+        }
+    };
     notes.retain(|note| !note.card.standing.archived || name.contains(ARCHIVE));
     // They lie below the sessions, and would drown them.
     if !notes.iter().all(|note| note.is_conversation()) {
@@ -76,4 +116,42 @@ pub fn run(context: &Context, name: &str, wants_exact: bool) -> Result<Report> {
         is_group: true,
         is_exact: false,
     })
+}
+
+fn listed_file(vault: &Vault, file: &VaultPath) -> Listed {
+    let (path, title) = (vault.absolute(file), path::stem(file).to_owned());
+    Listed { path, title, ..Listed::default() }
+}
+
+fn show_part(vault: &Vault, place: &Place, is_exact: bool) -> Result<Shown> {
+    let Place { file, original, .. } = *place;
+    let mut note = place.note.map_or_else(|| listed_file(vault, file), |it| Listed::of(vault, it));
+    let (text, name) = match original {
+        Some(original) => {
+            note.title = original.title.as_ref().unwrap_or(&original.name).clone();
+            (vault.original_text(file, original)?, original.name.as_str())
+        }
+        None => (vault.text(file)?, vault.scope.short(file)),
+    };
+    // Guarded whole, since a part may hold only the end of a key.
+    let text = if is_exact { text.as_str().into() } else { guard::outgoing(&text) };
+    let (content, lines) = place.cut(name, &text)?;
+    usage::record(vault.context, &Vec::from_iter(place.note.map(|note| note.path.as_path())));
+    let part = ShownPart {
+        first_line: *lines.start(),
+        last_line: *lines.end(),
+        lines: original.map_or_else(|| text.lines().count(), |original| original.last_line()),
+        source_file: original.map(|original| original.name.clone()),
+        citation: original.map(|original| vault.citation(file, original, lines)),
+    };
+    Ok(Shown { note, content: content.to_owned(), part: Some(part) })
+}
+
+/// Each of `names` in turn. Their text is guarded.
+pub fn several(context: &Context, names: &[String]) -> Result<Report> {
+    let mut notes = Vec::new();
+    for name in names {
+        notes.extend(run(context, name, false)?.notes);
+    }
+    Ok(Report { notes, is_group: true, is_exact: false })
 }

@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::passage::{body_start, paragraphs};
 use super::postings::{Postings, put};
-use crate::error::At;
+
 use crate::note::{blocks, keys, visible};
 use crate::text::words::{TermKind, terms_in, words};
-use crate::text::{Languages, date};
+use crate::text::{Languages, date, path};
+use crate::vault::raw::Original;
 use crate::vault::{Entry, Vault};
 
 pub const TITLE: u32 = 0;
@@ -65,9 +66,7 @@ pub fn segment(vault: &Vault, notes: &[&Entry]) -> Vec<Vec<u8>> {
             for (at, note) in notes.iter().enumerate() {
                 builder.doc = (chunk * share + at) as u32;
                 // A note that cannot be read is filed under the key of an empty one, and so is tried again.
-                let place = vault.absolute(&note.path);
-                let bytes = vault.or_warn(std::fs::read(&place).at("read", &place));
-                builder.add(vault, note, &bytes.unwrap_or_default());
+                builder.add(note, &vault.or_warn(vault.bytes_of(note)).unwrap_or_default());
             }
             builder.postings.file();
             builder
@@ -133,15 +132,52 @@ struct Known {
 }
 
 impl Builder {
-    fn add(&mut self, vault: &Vault, note: &Entry, bytes: &[u8]) {
+    fn add(&mut self, note: &Entry, bytes: &[u8]) {
         // Keyed by what was read, in case the note changed after it was summarised.
-        self.docs.keys.push(key(&note.path, crate::store::hash(bytes)).to_le_bytes());
-        let text = vault.indexable(&note.path, bytes);
-        let body = body_start(note, &text);
-        self.languages = languages_of(note.title(), &text[body..]);
+        self.docs.keys.push(key(&note.path, note.hash_of(bytes)).to_le_bytes());
+        let text = note.indexable(bytes);
+        let (front, body) = text.split_at(body_start(note, &text));
+        self.languages =
+            if note.is_code() { Languages::default() } else { languages_of(note.title(), body) };
         if !self.languages.is_empty() {
             self.docs.languages.push((self.doc, self.languages));
         }
+        match &note.original {
+            Some(original) => self.add_fields_of_original(original, front),
+            None => self.add_fields(note),
+        }
+        for (at, paragraph) in paragraphs(note, &text).into_iter().enumerate() {
+            let source = &text[paragraph.span];
+            let is_title = at == 0 && paragraph.is_heading && source[1..].trim() == note.title();
+            let slot = BODY + 2 * at as u32 + u32::from(paragraph.is_heading);
+            let length = if is_title { 0 } else { self.index(&visible(source), slot) };
+            self.docs.lengths.push(length);
+        }
+        self.docs.ends.push(self.docs.lengths.len() as u32);
+    }
+
+    /// A file's name is a title: `flags/parse.rs` is about parsing flags. The folders further up
+    /// are shared by too many files to say as much.
+    fn add_fields_of_original(&mut self, original: &Original, frontmatter: &str) {
+        let (folder, file) = (path::parent(&original.name), path::name(&original.name));
+        let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+        let name = format!("{} {stem}", path::name(folder)).replace(['-', '_', '.'], " ");
+        let length = match &original.title {
+            Some(title) => {
+                self.index(&name, ALIAS);
+                self.index(title, TITLE)
+            }
+            None => self.index(&name, TITLE),
+        };
+        self.docs.lengths.push(length);
+        for tag in &original.tags {
+            self.index(tag, TAG);
+        }
+        self.index(&original.name, ABOUT);
+        self.index(frontmatter, ABOUT);
+    }
+
+    fn add_fields(&mut self, note: &Entry) {
         let summary = note.summary();
         let title = self.index(note.title(), TITLE);
         self.docs.lengths.push(title);
@@ -171,14 +207,6 @@ impl Builder {
                 self.index(&visible(item), ABOUT);
             }
         }
-        for (at, paragraph) in paragraphs(&text, body).into_iter().enumerate() {
-            let source = &text[paragraph.span];
-            let is_title = at == 0 && paragraph.is_heading && source[1..].trim() == note.title();
-            let slot = BODY + 2 * at as u32 + u32::from(paragraph.is_heading);
-            let length = if is_title { 0 } else { self.index(&visible(source), slot) };
-            self.docs.lengths.push(length);
-        }
-        self.docs.ends.push(self.docs.lengths.len() as u32);
     }
 
     /// Returns the number of words that count.

@@ -21,7 +21,7 @@ impl Search<'_> {
         notes.sort_by_cached_key(|note| Reverse(note.recency()));
         notes.truncate(self.limit);
         let listed = |note: &'v Entry| {
-            let text = vault.or_warn(vault.guarded(&note.path)).unwrap_or_default();
+            let text = vault.or_warn(vault.guarded_text_of(note)).unwrap_or_default();
             Match {
                 note,
                 score: 1.0,

@@ -2,6 +2,7 @@
 //! of stages, each of which takes the hits of the one before, and leaves the best first.
 
 mod build;
+mod excerpts;
 mod guess;
 mod index;
 mod listing;
@@ -17,14 +18,16 @@ pub mod strength;
 mod terms;
 pub mod usage;
 
+pub use excerpts::Excerpts;
 use rayon::prelude::*;
 use regex::Regex;
 pub use snippet::Snippet;
 
 use self::meaning::{Embedded, Meaning};
+use self::passage::Paragraph;
 use self::score::{ScoreParts, WordScore};
 use self::stages::Stages;
-use crate::error::{At, Result};
+use crate::error::Result;
 use crate::note::Lines;
 use crate::vault::condition::Needle;
 use crate::vault::{Entry, Vault};
@@ -67,6 +70,19 @@ enum Focus {
     Line(usize),
 }
 
+impl Focus {
+    /// Its position among the `paragraphs` of `text`.
+    fn paragraph(self, text: &str, paragraphs: &[Paragraph]) -> usize {
+        match self {
+            Self::Paragraph(first) => first,
+            Self::Line(line) => {
+                let mut lines = Lines::new(text);
+                paragraphs.iter().take_while(|it| lines.of(it.span.start) < line).count()
+            }
+        }
+    }
+}
+
 pub struct Match<'a> {
     pub note: &'a Entry,
     pub score: f32,
@@ -89,26 +105,41 @@ pub struct Found<'a> {
 
 impl Search<'_> {
     pub fn run<'v>(&self, vault: &'v Vault) -> Result<Found<'v>> {
-        let text = match self.asked {
-            Asked::Pattern(pattern) => return Ok(self.scan(vault, pattern)),
-            Asked::Listing(task) => return Ok(self.list(vault, task)),
-            Asked::Words(text) | Asked::Prose(text) | Asked::Like(text) => text,
-        };
+        match self.asked {
+            Asked::Pattern(pattern) => Ok(self.scan(vault, pattern)),
+            Asked::Listing(task) => Ok(self.list(vault, task)),
+            Asked::Words(text) | Asked::Prose(text) | Asked::Like(text) => {
+                Ok(self.rank(vault, text)?.into_snippets())
+            }
+        }
+    }
+
+    /// Like [`Self::run`], with up to `most` passages of each match instead of a line. A pattern
+    /// has no passages.
+    pub fn excerpts<'v>(&self, vault: &'v Vault, most: usize) -> Result<Vec<Excerpts<'v>>> {
+        match self.asked {
+            Asked::Pattern(_) | Asked::Listing(_) => Ok(Vec::new()),
+            Asked::Words(text) | Asked::Prose(text) | Asked::Like(text) => {
+                self.rank(vault, text)?.into_excerpts(most)
+            }
+        }
+    }
+
+    fn rank<'s, 'v>(&'s self, vault: &'v Vault, text: &'s str) -> Result<Stages<'s, 'v>> {
         let mut stages = Stages::new(self, vault, text);
         stages.retrieve()?;
         stages.read_closely();
         stages.blend_with_meaning();
         stages.shortlist();
         stages.boost();
-        Ok(stages.into_snippets())
+        Ok(stages)
     }
 
     /// Reads every note. Those with more matches come first.
     fn scan<'v>(&self, vault: &'v Vault, pattern: &Regex) -> Found<'v> {
         let look = |note: &'v Entry| {
-            let place = vault.absolute(&note.path);
-            let bytes = vault.or_warn(std::fs::read(&place).at("read", &place))?;
-            let text = vault.indexable(&note.path, &bytes);
+            let bytes = vault.or_warn(vault.bytes_of(note))?;
+            let text = note.indexable(&bytes);
             let mut found = pattern.find_iter(&text).filter(|found| !found.is_empty()).take(100);
             let line = Lines::new(&text).of(found.next()?.start());
             let snippet = Snippet { line, ..Snippet::default() };
@@ -128,13 +159,21 @@ impl Search<'_> {
         for found in &mut matches {
             found.score *= (self.boost)(found.note);
         }
+        // Every match is as good as any other, so a page goes before the files of its sources.
+        let files = matches.iter().filter(|found| found.note.is_original());
+        let best_file = files.map(|found| found.score).fold(0.0, f32::max);
+        let pages = matches.iter_mut().filter(|found| found.note.is_written_up());
+        if let Some(page) = pages.max_by(|a, b| a.score.total_cmp(&b.score)) {
+            page.parts.lift = score::lift(page.score, best_file);
+            page.score *= 1.0 + page.parts.lift;
+        }
         matches.sort_by(|a, b| {
             b.score.total_cmp(&a.score).then(b.note.created().cmp(&a.note.created()))
         });
         matches.truncate(self.limit);
         // A note is found by its true text, so that a secret can be tracked down, and shown guarded.
         for found in &mut matches {
-            let text = vault.or_warn(vault.guarded(&found.note.path)).unwrap_or_default();
+            let text = vault.or_warn(vault.guarded_text_of(found.note)).unwrap_or_default();
             found.snippet = snippet::of_pattern(&text, found.snippet.line, pattern);
         }
         Found { matches, ..Found::default() }

@@ -18,13 +18,19 @@ pub struct Paragraph {
 
 /// Where the searchable text starts. Frontmatter that cannot be read is searched as text.
 pub fn body_start(note: &Entry, text: &str) -> usize {
-    if note.summary().properties.0.is_empty() { 0 } else { Frontmatter::skip(text) }
+    let has_frontmatter = match &note.original {
+        Some(original) => !original.is_code && original.first_line == 1,
+        None => !note.summary().properties.0.is_empty(),
+    };
+    if has_frontmatter { Frontmatter::skip(text) } else { 0 }
 }
 
-pub fn paragraphs(text: &str, start: usize) -> Vec<Paragraph> {
+/// Of the searchable part of `text`, which is the text of `note`.
+pub fn paragraphs(note: &Entry, text: &str) -> Vec<Paragraph> {
+    let start = body_start(note, text);
     let mut found: Vec<Paragraph> = Vec::new();
     let mut open = false;
-    for line in blocks::lines(&text[start..]) {
+    for line in blocks::lines_of(&text[start..], note.is_code()) {
         let span = start + line.span.start..start + line.span.end;
         let trimmed = line.text.trim();
         let is_heading = !line.is_fenced && crate::text::is_heading(line.text);

@@ -13,7 +13,7 @@ use super::{Focus, Hit, snippet};
 use crate::note::name_key;
 use crate::text::is_stop_word;
 use crate::text::words::words;
-use crate::vault::Vault;
+use crate::vault::{Entry, Vault};
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
@@ -79,7 +79,49 @@ struct Scorer<'a> {
 }
 
 /// A hit for every note that has one of the terms and is `wanted`, in no order.
-pub fn score(index: &Index, terms: &Terms, wanted: impl Fn(usize) -> bool) -> Vec<Hit> {
+pub fn score(
+    index: &Index,
+    terms: &Terms,
+    notes: &[Entry],
+    wanted: impl Fn(&Entry) -> bool,
+) -> Vec<Hit> {
+    let mut scorer = Scorer::new(index, terms);
+    let hit = |found: &[Mention]| {
+        let note = Some(&notes[found[0].note as usize]).filter(|note| wanted(note))?;
+        scorer.hit(found, index.lengths(found[0].note), note.is_original())
+    };
+    mentions(terms).chunk_by(|a, b| a.note == b.note).filter_map(hit).collect()
+}
+
+/// A passage of a note.
+pub struct Run {
+    /// Its first.
+    pub paragraph: usize,
+    /// Its score, where the best passage of the note has 1.
+    pub share: f32,
+}
+
+/// For each hit, up to `most` passages with different mentions, the best first.
+pub fn best_runs(index: &Index, terms: &Terms, hits: &[Hit], most: usize) -> Vec<Vec<Run>> {
+    let (all, mut scorer) = (mentions(terms), Scorer::new(index, terms));
+    // The fields are the same for every passage, and would hide how these differ.
+    let runs_of = |hit: &Hit| {
+        let note = hit.note as u32;
+        let own = all[all.partition_point(|at| at.note < note)..].iter();
+        let mut left: Vec<Mention> =
+            own.take_while(|at| at.note == note).filter(|at| at.slot >= BODY).copied().collect();
+        let (mut runs, mut best) = (Vec::new(), None);
+        while runs.len() < most && !left.is_empty() {
+            let (fit, start) = scorer.best_passage(&left, &index.lengths(note)[1..]);
+            runs.push(Run { paragraph: start, share: fit.score / *best.get_or_insert(fit.score) });
+            left.retain(|at| !(start..start + PASSAGE).contains(&at.paragraph()));
+        }
+        runs
+    };
+    hits.iter().map(runs_of).collect()
+}
+
+fn mentions(terms: &Terms) -> Vec<Mention> {
     let mut all = Vec::new();
     for (term, found) in (0..).zip(&terms.found) {
         all.extend(found.occurrences.iter().map(|at| Mention {
@@ -89,10 +131,7 @@ pub fn score(index: &Index, terms: &Terms, wanted: impl Fn(usize) -> bool) -> Ve
         }));
     }
     all.sort_unstable();
-    let mut scorer = Scorer::new(index, terms);
-    let notes =
-        all.chunk_by(|a, b| a.note == b.note).filter(|found| wanted(found[0].note as usize));
-    notes.filter_map(|found| scorer.hit(found, index.lengths(found[0].note))).collect()
+    all
 }
 
 impl<'a> Scorer<'a> {
@@ -110,22 +149,26 @@ impl<'a> Scorer<'a> {
     }
 
     /// `found` are the mentions in one note, and `lengths` those of its title and its paragraphs.
-    fn hit(&mut self, found: &[Mention], lengths: &[u16]) -> Option<Hit> {
+    fn hit(&mut self, found: &[Mention], lengths: &[u16], is_original: bool) -> Option<Hit> {
         let (title_length, lengths) = lengths.split_first()?;
         let (in_fields, in_body) = found.split_at(found.partition_point(|at| at.slot < BODY));
         tally(&mut self.in_fields, in_fields);
         let whole = self.bm25(in_body, sum(lengths), self.usual_note);
         let (passage, start) = self.best_passage(in_body, lengths);
 
-        let distinct = in_fields.chunk_by(|a, b| a == b).map(|same| same[0]);
-        let in_title = distinct.filter(|at| at.slot == TITLE);
-        let covered =
-            (in_title.clone().count() as f32 / f32::from(*title_length).max(1.0)).min(1.0);
-        let titled: f32 = in_title.map(|at| self.terms.found[at.term as usize].weight).sum();
+        let in_title = &in_fields[..in_fields.partition_point(|at| at.slot == TITLE)];
+        let mut titled = self.as_title(in_title, *title_length);
+        // A file of a source covers many subjects, and each of its headings is the title of one.
+        for same in in_body.chunk_by(|a, b| a.slot == b.slot).filter(|_| is_original) {
+            if same[0].slot % 2 == 1 {
+                let length = lengths.get(same[0].paragraph()).copied().unwrap_or_default();
+                titled = titled.max(self.as_title(same, length));
+            }
+        }
         let words = WordScore {
             whole_note: (1.0 - PASSAGE_SHARE) * whole.score,
             best_passage: PASSAGE_SHARE * passage.score,
-            title: TITLE_BONUS * titled * covered,
+            title: TITLE_BONUS * titled,
             closeness: 0.0,
         };
         let terms = found.iter().fold(0, |bits, at| bits | 1 << at.term);
@@ -136,6 +179,13 @@ impl<'a> Scorer<'a> {
             coverage: (passage.matched / self.terms.total).min(1.0),
             focus: Focus::Paragraph(start),
         })
+    }
+
+    /// The weight of the terms in a title of `length` words, times the share of it that they make up.
+    fn as_title(&self, mentions: &[Mention], length: u16) -> f32 {
+        let distinct = mentions.chunk_by(|a, b| a == b).map(|same| same[0].term as usize);
+        let covered = (distinct.clone().count() as f32 / f32::from(length).max(1.0)).min(1.0);
+        covered * distinct.map(|term| self.terms.found[term].weight).sum::<f32>()
     }
 
     /// The best run of paragraphs, and its first paragraph.
@@ -229,7 +279,10 @@ pub fn nudge_by_links(vault: &Vault, hits: &mut [Hit]) {
             *count += 1.0;
         }
     }
-    for (hit, key) in hits.iter_mut().zip(keys) {
+    // A link to a chunk says nothing of each file in it.
+    for (hit, key) in
+        hits.iter_mut().zip(keys).filter(|(it, _)| !vault.notes[it.note].is_original())
+    {
         hit.parts.links = LINK_NUDGE * counts[&key] / (counts[&key] + 3.0);
         hit.score *= 1.0 + hit.parts.links;
     }

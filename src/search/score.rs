@@ -13,6 +13,13 @@ pub struct ScoreParts {
     pub blend: Option<Blend>,
     /// What incoming links add, as a share of the score.
     pub links: f32,
+    /// What a page gets, as a share of the score, to go before a source that matches no better.
+    pub lift: f32,
+}
+
+/// The share of its score that a page needs to go just before a file.
+pub(super) fn lift(page: f32, file: f32) -> f32 {
+    if page > 0.0 && page <= file { file * 1.001 / page - 1.0 } else { 0.0 }
 }
 
 impl ScoreParts {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use regex::Regex;
 
 use super::Focus;
-use super::passage::{PASSAGE, body_start, paragraphs};
+use super::passage::{PASSAGE, paragraphs};
 use super::terms::Terms;
 use crate::note::{Lines, visible};
 use crate::text::one_line;
@@ -26,14 +26,8 @@ pub struct Snippet {
 
 /// The best line within the passage at `focus`, or in the whole note if that has no match.
 pub(super) fn of_words(note: &Entry, text: &str, focus: Focus, terms: &Terms) -> Snippet {
-    let all = paragraphs(text, body_start(note, text));
-    let first = match focus {
-        Focus::Paragraph(first) => first,
-        Focus::Line(line) => {
-            let mut lines = Lines::new(text);
-            all.iter().take_while(|paragraph| lines.of(paragraph.span.start) < line).count()
-        }
-    };
+    let all = paragraphs(note, text);
+    let first = focus.paragraph(text, &all);
     let weight = |which: usize| terms.found[which].weight;
     let chosen = all.get(first..(first + PASSAGE).min(all.len())).unwrap_or_default();
     let span = chosen
@@ -65,7 +59,7 @@ pub(super) fn of_words(note: &Entry, text: &str, focus: Focus, terms: &Terms) ->
     let mut lines = text[start..].lines();
     let mut shown = one_line(&visible(lines.next().unwrap_or_default()));
     // A heading or a short wrapped line says little alone.
-    let is_heading = shown.starts_with('#');
+    let is_heading = shown.starts_with('#') && !note.is_code();
     for line in lines
         .skip_while(|line| is_heading && line.trim().is_empty())
         .take_while(|line| !line.trim().is_empty())

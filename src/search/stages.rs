@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::index::Index;
 use super::meaning::{Embedded, blend};
 use super::terms::{Term, Terms};
-use super::{Asked, Found, Hit, Match, Search, rank, snippet, terms};
+use super::{Asked, Excerpts, Found, Hit, Match, Search, excerpts, rank, score, snippet, terms};
 use crate::error::Result;
 use crate::note::visible;
 use crate::text::{is_english_word, words};
@@ -56,7 +56,7 @@ impl<'s, 'v> Stages<'s, 'v> {
                 Asked::Words(_) => terms::terms_of(index, self.text, self.phrases.is_empty())?,
                 _ => terms::terms_of(index, self.text, false)?,
             };
-            let hits = rank::score(index, &terms, |at| wanted(&vault.notes[at]));
+            let hits = rank::score(index, &terms, &vault.notes, wanted);
             Ok((terms, hits))
         })?;
         self.terms = terms;
@@ -77,7 +77,7 @@ impl<'s, 'v> Stages<'s, 'v> {
         }
         let best = self.hits.len().min(READ_CLOSELY);
         self.hits[..best].par_iter_mut().for_each(|hit| {
-            if let Some(text) = vault.or_warn(vault.text(&vault.notes[hit.note].path)) {
+            if let Some(text) = vault.or_warn(vault.text_of(&vault.notes[hit.note])) {
                 hit.parts.words.closeness = rank::closeness(&visible(&text), terms);
                 hit.score = hit.parts.words.sum();
             }
@@ -135,7 +135,31 @@ impl<'s, 'v> Stages<'s, 'v> {
             hit.score *= (self.search.boost)(&self.vault.notes[hit.note]);
         }
         sort(&mut self.hits);
+        self.lift_page();
         self.hits.truncate(self.search.limit);
+    }
+
+    /// Puts before the files of the sources the best page that holds as much of the query as the
+    /// best of them. A page is short, and so says the words less often.
+    fn lift_page(&mut self) {
+        let notes = &self.vault.notes;
+        let Some(file) = self.hits.iter().find(|hit| notes[hit.note].is_original()) else { return };
+        let (score, coverage) = (file.score, file.coverage.max(0.5));
+        let matches_as_well =
+            |hit: &&mut Hit| hit.coverage >= coverage - 0.001 && notes[hit.note].is_written_up();
+        if let Some(page) = self.hits.iter_mut().find(matches_as_well) {
+            page.parts.lift = score::lift(page.score, score);
+            page.score *= 1.0 + page.parts.lift;
+            sort(&mut self.hits);
+        }
+    }
+
+    /// Gives each hit its best passages.
+    pub fn into_excerpts(self, most: usize) -> Result<Vec<Excerpts<'v>>> {
+        let (vault, terms) = (self.vault, &self.terms);
+        let runs = Index::with(vault, |index| Ok(rank::best_runs(index, terms, &self.hits, most)))?;
+        let each = self.hits.par_iter().zip(runs);
+        Ok(each.filter_map(|(hit, runs)| excerpts::of(vault, hit, &runs, terms)).collect())
     }
 
     /// Gives each hit the line that shows why it matched.
@@ -143,7 +167,7 @@ impl<'s, 'v> Stages<'s, 'v> {
         let (vault, terms) = (self.vault, &self.terms);
         let show = |hit: &Hit| {
             let note = &vault.notes[hit.note];
-            let text = vault.or_warn(vault.guarded(&note.path))?;
+            let text = vault.or_warn(vault.guarded_text_of(note))?;
             let had =
                 terms.found.iter().enumerate().filter(|(at, _)| hit.parts.terms >> at & 1 == 1);
             Some(Match {
@@ -169,7 +193,7 @@ impl<'s, 'v> Stages<'s, 'v> {
         let others = term.occurrences.iter().map(|found| found.note as usize);
         let notes = shown.chain(others).map(|note| &self.vault.notes[note]);
         notes.filter(|note| (self.search.wanted)(note)).take(READ_CLOSELY).find_map(|note| {
-            let text = format!("{}\n{}", self.vault.guarded(&note.path).ok()?, note.stem());
+            let text = format!("{}\n{}", self.vault.guarded_text_of(note).ok()?, note.file_name());
             // The term may be a piece of a longer name.
             let spellings = words::spoken(&text).map(|range| &text[range]);
             let mut spellings = spellings.flat_map(|word| words::name_parts(word).chain([word]));
@@ -199,7 +223,7 @@ fn sort(hits: &mut [Hit]) {
 /// Whether a hit's note has each of these [`terms::spaced_words`].
 fn holds(vault: &Vault, hit: &Hit, phrases: &[String]) -> bool {
     let note = &vault.notes[hit.note];
-    let Some(text) = vault.or_warn(vault.text(&note.path)) else { return false };
+    let Some(text) = vault.or_warn(vault.text_of(note)) else { return false };
     let text = terms::spaced_words(&visible(&[note.title(), "\n", &text].concat()));
     phrases.iter().all(|phrase| text.contains(phrase))
 }

@@ -11,6 +11,7 @@ pub mod role;
 #[cfg(test)]
 mod tests;
 pub mod transcript;
+mod version;
 mod yaml;
 
 use std::borrow::Cow;
@@ -21,6 +22,9 @@ pub use format::isolate::{self, Limits};
 use format::{Clues, Document};
 use serde::{Deserialize, Serialize};
 
+pub use version::Version;
+
+use crate::config::Context;
 use crate::env::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::secrets::redact;
@@ -46,7 +50,17 @@ pub struct Options {
     pub exclude: Vec<PathBuf>,
     /// The directory that a saved page may not refresh out of.
     pub confine_to: Option<PathBuf>,
+    /// Whether a saved page may not refresh to the web.
+    pub is_offline: bool,
     pub limits: Limits,
+}
+
+impl Options {
+    /// With every guard up, and the user's limits.
+    pub fn of(context: &Context) -> Self {
+        let exclude = vec![context.scope.root.clone(), context.scope.folder.clone()];
+        Self { exclude, limits: (&context.settings.ingest).into(), ..Self::default() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

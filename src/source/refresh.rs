@@ -43,6 +43,9 @@ pub fn follow(
         };
         let next = match &file {
             Some(path) => one_file::read(path, options, false),
+            None if options.is_offline => {
+                Err(Unreadable::new("it is not fetched", "ingest that page"))
+            }
             None => download(env, &target, options),
         };
         document = next.map_err(|why| Unreadable {

@@ -119,6 +119,17 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// `a, b, c, d, e and 2 more`.
+pub fn some_of(names: &[String]) -> String {
+    const NAMED: usize = 5;
+    match names.split_at_checked(NAMED) {
+        Some((named, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", named.join(", "), rest.len())
+        }
+        _ => names.join(", "),
+    }
+}
+
 /// `860B`, `1.2K`, `3.0M`.
 pub fn byte_size(bytes: u64) -> String {
     if bytes < 1024 {

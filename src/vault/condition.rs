@@ -76,10 +76,11 @@ impl Condition {
             Self::Tag(tag) => note.has_tag(tag),
             Self::Path(needle) => {
                 needle.is_in(path::below(&note.path, &vault.scope.link_root).unwrap_or(&note.path))
+                    || (note.is_original() && needle.is_in(note.file_name()))
             }
-            Self::FileName(needle) => needle.is_in(path::name(&note.path)),
+            Self::FileName(needle) => needle.is_in(path::name(if note.is_original() { note.file_name() } else { &note.path })),
             Self::OpenTask(needle) => {
-                let text = vault.or_warn(vault.text(&note.path));
+                let text = vault.or_warn(vault.text_of(note));
                 text.is_some_and(|text| needle.open_task(&text).is_some())
             }
             Self::HasProperty(key) => property(key).is_some(),

@@ -145,12 +145,7 @@ impl Vault<'_> {
         if let Some(excess) = note::excess(&bytes) {
             return Err(io::Error::other(format!("it is {excess}")));
         }
-        if !self.is_raw_note(path) {
-            return Ok(digest_at(path, &bytes));
-        }
-        let mut digest = digest_at(path, self.indexable(path, &bytes).as_bytes());
-        digest.card.hash = crate::store::hash(&bytes);
-        Ok(digest)
+        Ok(digest_at(path, &bytes))
     }
 
     fn save<'n>(&self, tier: Tier, notes: impl Iterator<Item = (u64, &'n Entry)>) {
@@ -173,7 +168,7 @@ impl Vault<'_> {
 }
 
 /// Stands for a file as long as it is not changed.
-fn key(path: &VaultPath, stamp: &Stamp) -> u64 {
+pub(super) fn key(path: &VaultPath, stamp: &Stamp) -> u64 {
     let numbers = stamp.numbers().map(u64::to_le_bytes);
     xxhash_rust::xxh3::xxh3_64_with_seed(
         path.as_bytes(),

@@ -1,19 +1,24 @@
-//! One note of a vault, without its text.
+//! One note of a vault, without its text. To a search, an original in `raw/` is an entry too.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
+use super::raw::{self, Keeping, Original};
 use crate::config::person;
 use crate::env::Notify;
 use crate::error::At;
-use crate::note::{Card, Digest, Kind, Outline, Summary, digest, keys};
+use crate::note::{Card, Digest, Kind, Outline, Standing, Summary, digest, keys};
 use crate::store::cache::Sections;
 use crate::text::date::{self, DAY};
-use crate::text::path;
+use crate::text::{decode, path};
 use crate::vault_path::{VaultPath, VaultPathBuf};
+
+/// What results show as the type of an original.
+pub(super) const RAW_TYPE: &str = "raw";
 
 /// The digests of many notes, as the cache holds them: the cards in section 0, and then a summary
 /// and an outline for each note.
@@ -45,6 +50,8 @@ pub struct Entry {
     pub card: Card,
     /// In seconds since 1970.
     pub modified: i64,
+    /// Set if it is one file of a source. `path` is then the raw file's, which may hold others.
+    pub original: Option<Box<Original>>,
     pub(super) stored: Option<Encoded>,
     summary: OnceLock<Box<Summary>>,
     outline: OnceLock<Box<Outline>>,
@@ -62,7 +69,60 @@ impl Entry {
         modified: i64,
         stored: Option<Encoded>,
     ) -> Self {
-        Self { path, card, modified, stored, summary: OnceLock::new(), outline: OnceLock::new() }
+        let (summary, outline) = Default::default();
+        Self { path, card, modified, original: None, stored, summary, outline }
+    }
+
+    /// What an original's frontmatter says of its type or its standing counts for nothing here.
+    pub(super) fn of_original(
+        file: &VaultPath,
+        original: &Original,
+        modified: i64,
+        is_replaced: bool,
+    ) -> Self {
+        let standing = Standing::of_original(is_replaced);
+        let card = Card { hash: original.hash, standing, ..Card::default() };
+        let title = match (&original.title, original.keeping) {
+            (Some(title), _) => title,
+            (None, Keeping::Dropped) => path::stem(file),
+            (None, _) => &original.name,
+        };
+        let summary = Summary {
+            title: Some(title.to_owned()),
+            tags: original.tags.clone(),
+            ..Summary::default()
+        };
+        Self {
+            original: Some(Box::new(original.clone())),
+            summary: Box::new(summary).into(),
+            ..Self::new(file.to_owned(), card, modified, None)
+        }
+    }
+
+    pub fn is_original(&self) -> bool {
+        self.original.is_some()
+    }
+
+    pub fn is_code(&self) -> bool {
+        self.original.as_ref().is_some_and(|original| original.is_code)
+    }
+
+    /// What its card's hash would be if it held these bytes.
+    pub fn hash_of(&self, bytes: &[u8]) -> u64 {
+        match &self.original {
+            Some(it) => raw::identity(&it.name, it.first_line, &String::from_utf8_lossy(bytes)),
+            None => crate::store::hash(bytes),
+        }
+    }
+
+    /// The text of its bytes, as it may be indexed and cached. What we did not write into `raw/`
+    /// never passed our redaction, and is never changed, so it is redacted here.
+    pub fn indexable<'b>(&self, bytes: &'b [u8]) -> Cow<'b, str> {
+        let text = decode(bytes).0;
+        if self.original.as_ref().is_some_and(|original| !original.is_in_chunk()) {
+            return crate::secrets::redact(&text).text.into_owned().into();
+        }
+        text
     }
 
     pub(super) fn of_bytes(path: &VaultPath, bytes: &[u8], modified: i64) -> Self {
@@ -106,6 +166,11 @@ impl Entry {
         path::stem(&self.path)
     }
 
+    /// Its stem, or for an original, its path in its source.
+    pub fn file_name(&self) -> &str {
+        self.original.as_ref().map_or_else(|| self.stem(), |original| &original.name)
+    }
+
     pub fn title(&self) -> &str {
         self.summary().title.as_deref().unwrap_or_else(|| self.stem())
     }
@@ -121,7 +186,8 @@ impl Entry {
 
     /// One of our types in its usual spelling, or any other as it is written.
     pub fn type_name(&self) -> Option<&str> {
-        self.kind().map(Kind::name).or_else(|| self.property(keys::TYPE))
+        let of_original = self.is_original().then_some(RAW_TYPE);
+        of_original.or(self.kind().map(Kind::name)).or_else(|| self.property(keys::TYPE))
     }
 
     /// When it was written, by its properties or else its name, in seconds since 1970.
@@ -172,6 +238,12 @@ impl Entry {
     /// Whether it is the prose of a session: there to be searched, and in no list of what is known.
     pub fn is_conversation(&self) -> bool {
         self.kind() == Some(Kind::Conversation)
+    }
+
+    /// Whether someone wrote it to say what is known of a subject.
+    pub fn is_written_up(&self) -> bool {
+        !(self.is_original() || self.is_stub() || self.is_record())
+            && !matches!(self.kind(), Some(Kind::Source | Kind::Session))
     }
 
     /// Whether it is a page that still waits for its text.

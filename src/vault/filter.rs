@@ -1,6 +1,7 @@
 //! The one filter, shared by every command that selects notes.
 
 use super::condition::Condition;
+use super::entry::RAW_TYPE;
 use super::{Entry, Vault};
 use crate::error::{Error, ErrorKind, Result};
 use crate::note::{Kind, keys};
@@ -34,11 +35,12 @@ impl Filter {
     pub fn matcher<'a>(&'a self, vault: &'a Vault) -> Result<impl Fn(&Entry) -> bool + Sync + 'a> {
         let is_type = |note: &Entry, name: &str| match Kind::from_name(name) {
             Some(kind) => note.kind() == Some(kind),
-            None => note.property(keys::TYPE).is_some_and(|own| same_name(own, name)),
+            None => note.type_name().is_some_and(|own| same_name(own, name)),
         };
         // A vault may have types of its own.
         let is_here = |name: &str| {
-            name == Kind::Conversation.name() || vault.notes.iter().any(|note| is_type(note, name))
+            [Kind::Conversation.name(), RAW_TYPE].contains(&name)
+                || vault.notes.iter().any(|note| is_type(note, name))
         };
         for name in self.types.iter().filter(|name| !is_here(name)) {
             Kind::parse(name)

@@ -5,9 +5,10 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use globset::{Glob, GlobSet};
+use serde::{Deserialize, Serialize};
 
 use super::digests::CachedCards;
-use super::{FileKind, OtherFile, Vault};
+use super::{Entry, FileKind, OtherFile, Vault};
 use crate::config::obsidian::Excluded;
 use crate::config::{Catalog, Context, GLOBAL, Scope, is_project_folder, person};
 use crate::error::Result;
@@ -19,21 +20,27 @@ use crate::store::{Walk, Walked, file};
 use crate::text::{byte_size, path};
 use crate::vault_path::{VaultPath, VaultPathBuf};
 
-/// Which markdown files count as notes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What has an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Include {
     Notes,
-    /// Those in `raw/` too.
-    Raw,
+    /// The current originals in `raw/` too.
+    Sources,
+    /// And those that a newer version has replaced.
+    AllVersions,
     /// Those that settings hide too.
     Excluded,
 }
 
 impl Include {
+    pub fn searched(scope: &Scope) -> Self {
+        if scope.layout.keeps_sources() && !scope.is_plain() { Self::Sources } else { Self::Notes }
+    }
     pub(super) fn suffix(self) -> &'static str {
         match self {
             Self::Notes => "",
-            Self::Raw => "-raw",
+            Self::Sources => "-raw",
+            Self::AllVersions => "-raw-all",
             Self::Excluded => "-whole",
         }
     }
@@ -74,9 +81,10 @@ impl<'a> Vault<'a> {
             scope,
             notes: Vec::new(),
             files: Vec::new(),
-            include,
+            include: if include == Include::Excluded { include } else { Include::Notes },
             positions: OnceLock::new(),
             resolver: OnceLock::new(),
+            raw_contents: OnceLock::new(),
         };
         let tiers = vault.tiers("notes");
         let cached = [Tier::Base, Tier::Recent].map(|tier| Some(vault.digests(tiers.load(tier)?)));
@@ -87,7 +95,33 @@ impl<'a> Vault<'a> {
         let found = vault.confine(found);
         let stamped = vault.sort_out(found);
         vault.take_in(stamped, &cards, started);
+        if matches!(include, Include::Sources | Include::AllVersions) {
+            vault.take_in_originals(include);
+        }
         Ok(vault)
+    }
+
+    /// Where there is nothing more to take in, the smaller set's caches serve.
+    fn take_in_originals(&mut self, include: Include) {
+        if self.files_of(FileKind::Raw).next().is_none() {
+            return;
+        }
+        let replaced = self.replaced();
+        let mut entries = Vec::new();
+        for (file, original) in self.originals() {
+            let is_replaced = replaced.has(file, original);
+            if include == Include::AllVersions || !is_replaced {
+                let modified = self.raw_contents()[file].modified;
+                entries.push(Entry::of_original(file, original, modified, is_replaced));
+            }
+        }
+        log::debug!("vault: {} originals in raw/ are searched", entries.len());
+        if entries.iter().any(|entry| entry.card.standing.superseded) {
+            self.include = Include::AllVersions;
+        } else if !entries.is_empty() {
+            self.include = Include::Sources;
+        }
+        self.notes.extend(entries);
     }
 
     fn walk(&self) -> Vec<Walked> {
@@ -186,21 +220,16 @@ impl<'a> Vault<'a> {
             let is_generated = || {
                 Catalog::may_be_named(&path) && Catalog::of_file(&scope.absolute(&path)).is_some()
             };
-            let raw = is_raw(&path);
-            // People drop text of any kind into `raw/`.
-            let stamp = stamp.or_else(|| {
-                (raw && self.include == Include::Raw).then(|| text_stamp(&scope.absolute(&path)))?
-            });
+
             let kind = match stamp {
                 _ if self.include != Include::Excluded
                     && person::owner(&path).is_some_and(|owner| owner != person) =>
                 {
                     FileKind::Private
                 }
-                _ if raw && (self.include != Include::Raw || stamp.is_none()) => FileKind::Raw,
-                _ if !raw && is_generated() => FileKind::Generated,
-                _ if !raw
-                    && self.include != Include::Excluded
+                _ if is_raw(&path) => FileKind::Raw,
+                _ if is_generated() => FileKind::Generated,
+                _ if self.include != Include::Excluded
                     && self.hidden.hides(&self.context.scope, &path) =>
                 {
                     FileKind::Excluded
@@ -228,13 +257,4 @@ impl<'a> Vault<'a> {
         self.scope.project.name != GLOBAL
             && self.scope.global.as_ref().is_some_and(|global| path::below(path, global).is_some())
     }
-}
-
-/// The stamp of a file, if it starts like text.
-fn text_stamp(place: &std::path::Path) -> Option<Stamp> {
-    let file = std::fs::File::open(place).ok()?;
-    let mut head = Vec::new();
-    std::io::Read::read_to_end(&mut std::io::Read::take(&file, 1024), &mut head).ok()?;
-    let is_text = !crate::text::decode(&head).0.contains('\0') && !head.starts_with(b"%PDF");
-    Some(Stamp::of(&file.metadata().ok()?)).filter(|_| is_text)
 }

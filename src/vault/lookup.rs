@@ -74,6 +74,9 @@ impl Vault<'_> {
             self.notes.par_iter().with_min_len(1024).filter(|note| fits(note)).collect::<Vec<_>>()
         });
         let mut found = fitting.find(|found| !found.is_empty()).unwrap_or_default();
+        if found.iter().any(|note| !note.is_original()) {
+            found.retain(|note| !note.is_original());
+        }
         // A merged note has the title of its archived anchor.
         if found.iter().any(|note| !note.card.standing.archived) {
             found.retain(|note| !note.card.standing.archived);

@@ -9,6 +9,7 @@ mod digests;
 mod entry;
 mod filter;
 pub mod fingerprint;
+mod grounds;
 mod load;
 pub mod lookup;
 mod mentions;
@@ -16,22 +17,23 @@ mod names;
 pub mod neighbours;
 pub mod raw;
 pub mod raw_citation;
+mod raw_contents;
 mod resolver;
-mod sources;
+pub mod sources;
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 pub use entry::Entry;
 pub use filter::Filter;
 use foldhash::HashMap;
+pub use grounds::Outdating;
 pub use load::Include;
 pub use mentions::Mentions;
 pub use resolver::{Anchors, Resolver};
 
 use crate::config::{Catalog, Context, Scope};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::guard;
 use crate::note::Turn;
 use crate::store::cache::Cache;
@@ -61,6 +63,7 @@ pub struct Vault<'a> {
     pub context: &'a Context,
     /// The context's scope, or a wider one.
     pub scope: Scope,
+    /// For a search, the originals in `raw/` may follow the notes.
     pub notes: Vec<Entry>,
     /// What lies in scope and is not a note.
     pub files: Vec<OtherFile>,
@@ -69,6 +72,7 @@ pub struct Vault<'a> {
     hidden: load::Hidden,
     positions: OnceLock<HashMap<VaultPathBuf, usize>>,
     resolver: OnceLock<Resolver>,
+    raw_contents: OnceLock<HashMap<VaultPathBuf, raw::Contents>>,
 }
 
 pub struct OtherFile {
@@ -100,6 +104,11 @@ impl<'a> Vault<'a> {
     /// With the user's own notes and an enclosing project's, for a command that only reads.
     pub fn open_to_read(context: &'a Context) -> Result<Self> {
         Self::open_with(context, context.reading_scope(), Include::Notes)
+    }
+
+    /// What a search covers unless it is told otherwise: those, and a wiki's sources.
+    pub fn open_searched(context: &'a Context) -> Result<Self> {
+        Self::open_with(context, context.reading_scope(), Include::searched(&context.scope))
     }
 
     /// Every note that Obsidian sees, hidden ones too: what a change of names must take into account.
@@ -187,22 +196,30 @@ impl<'a> Vault<'a> {
         read.inspect_err(|error| self.context.env.warn(error.to_string())).ok()
     }
 
-    /// The text of a note's bytes, as it may be indexed and cached. A file that was dropped into
-    /// `raw/` never passed our redaction, and is never changed, so it is redacted here.
-    pub fn indexable<'b>(&self, path: &VaultPath, bytes: &'b [u8]) -> Cow<'b, str> {
-        let text = decode(bytes).0;
-        if self.is_raw_note(path) && !raw::is_chunk(&text) {
-            return crate::secrets::redact(&text).text.into_owned().into();
+    /// The true bytes of a note, or those of an original as UTF-8.
+    pub fn bytes_of(&self, note: &Entry) -> Result<Vec<u8>> {
+        match &note.original {
+            Some(original) => self.original_text(&note.path, original).map(String::into_bytes),
+            // No entry lies outside a confined vault.
+            None => {
+                let place = self.absolute(&note.path);
+                std::fs::read(&place).at("read", &place)
+            }
         }
-        text
     }
 
-    pub fn includes_raw(&self) -> bool {
-        self.include == Include::Raw
+    /// [`Self::text`] for an entry that may be an original.
+    pub fn text_of(&self, note: &Entry) -> Result<String> {
+        Ok(decode(&self.bytes_of(note)?).0.into_owned())
     }
 
-    pub fn is_raw_note(&self, path: &VaultPath) -> bool {
-        self.includes_raw() && path.split('/').any(|part| part == "raw")
+    /// [`Self::guarded`] for an entry that may be an original.
+    pub fn guarded_text_of(&self, note: &Entry) -> Result<String> {
+        Ok(guard::outgoing(&self.text_of(note)?).into_owned())
+    }
+
+    pub fn include(&self) -> Include {
+        self.include
     }
 
     /// Whether Obsidian's settings or ours hide the file at `path`.

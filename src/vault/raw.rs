@@ -1,56 +1,232 @@
 //! The files of `raw/`: our chunks, the Python tool's archives, and text that was dropped there.
-//! In a chunk, a source's text lies only inside fences that it cannot close.
+//! Each holds *originals*: the files that a source consists of. A dropped file is its own original.
+//! In a chunk, an original's text lies only inside a fence that it cannot close.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use foldhash::HashMap;
-use rayon::prelude::*;
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Vault;
 use crate::note::emit::quoted;
-use crate::platform::Stamp;
+use crate::note::{Lines, Note, heading_key};
+use crate::secrets::redact;
 use crate::store::hash;
-use crate::text::{decode, path};
-use crate::vault_path::VaultPath;
+use crate::text::{decode, one_line, path};
+
+/// Small enough for Obsidian to open, and large enough that syncing each file costs little.
+pub const CHUNK_BYTES: usize = 2 << 20;
+/// The language of a fence that holds no code.
+pub const PROSE: &str = "text";
 
 const OPENING: &str = "---\nraw_checksum: \"";
+const ARCHIVE_OPENING: &str = "--- FILE: ";
+const PROSE_EXTENSIONS: [&str; 6] = ["md", "markdown", "mdx", "txt", "rst", "adoc"];
 
-/// Whether we wrote this raw file.
-pub fn is_chunk(text: &str) -> bool {
-    text.starts_with(OPENING)
+/// One file of a source, or a run of its lines if it is larger than a chunk.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Original {
+    /// From the source's top.
+    pub name: String,
+    pub keeping: Keeping,
+    /// Tells it from all else that its raw file holds, or has held: its heading, or for a dropped
+    /// file, the hash of its text.
+    pub id: String,
+    pub is_code: bool,
+    /// Its own, if it is prose.
+    pub title: Option<String>,
+    pub tags: Vec<String>,
+    /// The number of its first line in the raw file, and in the original.
+    pub raw_line: usize,
+    pub first_line: usize,
+    pub lines: usize,
+    /// Where it lies in the raw file.
+    pub bytes: Range<u64>,
+    /// Its [`identity`].
+    pub hash: u64,
 }
 
-/// The text of one original file, or a run of its lines.
-pub struct Segment<'a> {
-    /// `None` if the raw file is itself the original.
-    pub name: Option<&'a str>,
-    pub text: &'a str,
-    /// Of its first line, in the raw file.
-    pub line: usize,
-    /// Of its first line, in the original.
-    pub original_line: usize,
+/// How an original lies in `raw/`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Keeping {
+    /// In a chunk, under a heading of its own.
+    UnderHeading,
+    /// In a chunk of release 3.0, which has no headings.
+    InBareChunk,
+    InArchive,
+    Dropped,
 }
 
-/// Adds lines of the file `name` to a chunk's body. `text` ends with a line break.
-pub fn push_segment(body: &mut String, name: &str, from_line: usize, language: &str, text: &str) {
-    let (name, fence) =
-        (name.replace(|c: char| c == '`' || c.is_control(), "'"), crate::text::fence(text));
-    let heading = format!("\nFile `{name}`, from line {from_line}:\n\n");
-    body.extend([&heading, &fence, language, "\n", text, &fence, "\n"]);
+impl Original {
+    pub fn last_line(&self) -> usize {
+        self.first_line + self.lines.max(1) - 1
+    }
+
+    /// The raw file's number for this line of the original.
+    pub fn to_raw_line(&self, line: usize) -> usize {
+        self.raw_line + line.saturating_sub(self.first_line)
+    }
+
+    /// The original's number for this line of the raw file, if that is one of its lines.
+    pub fn line_at(&self, raw_line: usize) -> Option<usize> {
+        let offset = raw_line.checked_sub(self.raw_line).filter(|offset| *offset < self.lines)?;
+        Some(self.first_line + offset)
+    }
+
+    /// Whether it is all of its raw file.
+    pub fn is_dropped(&self) -> bool {
+        self.keeping == Keeping::Dropped
+    }
+
+    /// Whether an ingest wrote it, and so has redacted it already.
+    pub fn is_in_chunk(&self) -> bool {
+        matches!(self.keeping, Keeping::UnderHeading | Keeping::InBareChunk)
+    }
 }
 
-/// A whole chunk. Its checksum covers all that follows the checksum.
-pub fn chunk(origin: &str, number: usize, body: &str) -> String {
-    // Obsidian indexes a property that is one link.
-    let origin = quoted(&origin.replace('[', "%5B"));
-    let rest = format!("\"\norigin: {origin}\nchunk: {number}\n---\n{body}");
-    format!("{OPENING}{:016x}{rest}", hash(rest.as_bytes()))
+/// What is known of a raw file without its text.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Contents {
+    pub lines: usize,
+    /// For a chunk, whether it is as it was written.
+    pub intact: Option<bool>,
+    pub originals: Vec<Original>,
+    /// When the file was last changed, in seconds since 1970.
+    pub modified: i64,
 }
 
-/// Whether the file is named as a chunk of the version with this hash.
-pub fn is_of_version(file: &str, version: &str) -> bool {
-    version.get(..8).is_some_and(|mark| path::stem(file).split('-').any(|part| part == mark))
+impl Contents {
+    /// Of the text file that has this path below `raw/`.
+    pub fn of(name: &str, bytes: &[u8], modified: i64) -> Self {
+        let text = text_of(bytes);
+        let intact = text.strip_prefix(OPENING).map(|rest| {
+            let holds =
+                |(sum, rest): (&str, &str)| sum == format!("{:016x}", hash(rest.as_bytes()));
+            rest.split_at_checked(16).is_some_and(holds)
+        });
+        // In UTF-16 a line does not start after the byte of a line feed.
+        let has_segments = (intact.is_some() || text.starts_with(ARCHIVE_OPENING))
+            && memchr::memchr(0, &bytes[..bytes.len().min(8)]).is_none();
+        let originals = if has_segments {
+            let ends_line = |at: &usize| !bytes[*at..].starts_with(b"\r\n");
+            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(ends_line);
+            let starts = ends.map(|at| at as u64 + 1);
+            let starts: Vec<u64> = [0].into_iter().chain(starts).collect();
+            let start = |line: usize| starts.get(line - 1).copied().unwrap_or(bytes.len() as u64);
+            let mut headings = Headings::default();
+            let original = |segment: Segment| {
+                let place = start(segment.raw_line)..start(segment.raw_line + lines(segment.text));
+                segment.original(headings.next(segment.name), place)
+            };
+            segments(&text).into_iter().map(original).collect()
+        } else {
+            let whole = Segment {
+                name,
+                keeping: Keeping::Dropped,
+                is_code: !is_prose(name),
+                text: &text,
+                raw_line: 1,
+                first_line: 1,
+            };
+            let id = format!("{:08x}", hash(text.as_bytes()) >> 32);
+            vec![whole.original(id, 0..bytes.len() as u64)]
+        };
+        Self { lines: lines(&text), intact, originals, modified }
+    }
+}
+
+fn lines(text: &str) -> usize {
+    Lines::new(text).of(text.len()) - usize::from(text.is_empty() || text.ends_with('\n'))
+}
+
+fn is_prose(name: &str) -> bool {
+    PROSE_EXTENSIONS.iter().any(|extension| path::has_extension(name, extension))
+}
+
+/// Is the same for two runs of lines only if a new version need not store the second again.
+pub fn identity(name: &str, first_line: usize, text: &str) -> u64 {
+    let place = xxh3_64_with_seed(stored_name(name).as_bytes(), first_line as u64);
+    xxh3_64_with_seed(text.as_bytes(), place)
+}
+
+/// A file's name as a chunk can hold it.
+pub fn stored_name(name: &str) -> String {
+    name.replace(|c: char| c == '`' || c.is_control(), "'")
+}
+
+/// The runs in which a file is stored, each with the number of its first line. A file is split
+/// only if it is larger than a chunk, and then between lines.
+pub fn runs(mut text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut line = 1;
+    std::iter::from_fn(move || {
+        let beyond = text.as_bytes().get(CHUNK_BYTES..).unwrap_or_default();
+        let end = memchr::memchr(b'\n', beyond).map_or(text.len(), |at| CHUNK_BYTES + at + 1);
+        let (first, run) = (line, &text[..end]);
+        text = &text[end..];
+        line += if text.is_empty() { 0 } else { lines(run) };
+        (!run.is_empty()).then_some((first, run))
+    })
+}
+
+/// Gives the originals of one raw file their headings. Pages and source pages refer to an original
+/// by its heading, even where the file shows none, so the rule never changes.
+#[derive(Default)]
+pub struct Headings(HashSet<String>);
+
+impl Headings {
+    /// A heading that holds no markup, that a link can spell, and that Obsidian takes for no other.
+    pub fn next(&mut self, name: &str) -> String {
+        let is_plain = |c: char| c.is_alphanumeric() || "-_./".contains(c);
+        let mut plain = one_line(&name.replace(|c| !is_plain(c), " "));
+        if heading_key(&plain).is_empty() {
+            plain = "file".to_owned();
+        }
+        let (mut heading, mut number) = (plain.clone(), 1);
+        while !self.0.insert(heading_key(&heading)) {
+            number += 1;
+            heading = format!("{plain} {number}");
+        }
+        heading
+    }
+}
+
+/// The text of a chunk, as it grows.
+#[derive(Default)]
+pub struct ChunkBody {
+    text: String,
+    headings: Headings,
+}
+
+impl ChunkBody {
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Adds lines of the file `name`, and returns their heading. `text` ends with a line break.
+    /// The heading stands where 3.0 left a blank line, so both releases number the lines alike.
+    pub fn push(&mut self, name: &str, first_line: usize, language: &str, text: &str) -> String {
+        let (name, fence) = (stored_name(name), crate::text::fence(text));
+        let heading = self.headings.next(&name);
+        let head = format!("## {heading}\nFile `{name}`, from line {first_line}:\n\n");
+        self.text.extend([&head, &fence, language, "\n", text, &fence, "\n"]);
+        heading
+    }
+
+    /// The whole chunk. Its checksum covers all that follows the checksum.
+    pub fn finish(self, origin: &str, number: usize) -> String {
+        // Obsidian indexes a property that is one link.
+        let origin = quoted(&origin.replace('[', "%5B"));
+        let rest = format!("\"\norigin: {origin}\nchunk: {number}\n---\n{}", self.text);
+        format!("{OPENING}{:016x}{rest}", hash(rest.as_bytes()))
+    }
+}
+
+/// The start of a hash in the name of a chunk, `raw/TITLE-MARK.md` or `raw/TITLE-MARK-001.md`.
+pub fn mark(file: &str) -> Option<&str> {
+    let is_mark = |part: &&str| part.len() == 8 && part.bytes().all(|it| it.is_ascii_hexdigit());
+    let is_number = |part: &&str| part.len() == 3 && part.bytes().all(|it| it.is_ascii_digit());
+    path::stem(file).rsplit('-').find(|part| !is_number(part)).filter(is_mark)
 }
 
 /// Whether the lines of a raw file can be cited as they are.
@@ -64,117 +240,121 @@ pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text }
 }
 
-pub fn segments(text: &str) -> Vec<Segment<'_>> {
-    let (is_chunk, is_archive) = (is_chunk(text), text.starts_with("--- FILE: "));
-    if !is_chunk && !is_archive {
-        return vec![Segment { name: None, text, line: 1, original_line: 1 }];
+/// An original, in the text of its raw file.
+#[derive(Clone, Copy)]
+struct Segment<'a> {
+    name: &'a str,
+    keeping: Keeping,
+    is_code: bool,
+    text: &'a str,
+    raw_line: usize,
+    first_line: usize,
+}
+
+impl Segment<'_> {
+    fn original(self, id: String, bytes: Range<u64>) -> Original {
+        let Self { name, keeping, is_code, text, raw_line, first_line } = self;
+        let (mut title, mut tags) = (None, Vec::new());
+        if !is_code && first_line == 1 {
+            // These are cached, so they are read from text without secrets.
+            let opening = redact(&text[..text.floor_char_boundary(16 << 10)]).text;
+            let note = Note::parse(&opening);
+            (title, tags) = (note.title(), note.tags());
+        }
+        let (name, lines, hash) = (name.to_owned(), lines(text), identity(name, first_line, text));
+        Original {
+            name,
+            keeping,
+            id,
+            is_code,
+            title,
+            tags,
+            raw_line,
+            first_line,
+            lines,
+            bytes,
+            hash,
+        }
     }
-    let (mut all, mut rest, mut line) = (Vec::new(), text, 1);
-    let breaks = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count();
-    while let Some((name, original_line, inside, closer)) =
-        if is_chunk { next_fenced(rest) } else { next_archived(rest) }
-    {
-        line += breaks(&rest[..rest.len() - inside.len()]);
-        let found = memchr::memmem::find(inside.as_bytes(), closer.as_bytes());
-        let (text, after) = inside.split_at(found.map_or(inside.len(), |end| end + 1));
-        all.push(Segment { name: Some(name), text, line, original_line });
-        (line, rest) = (line + breaks(text), after);
+}
+
+fn segments(text: &str) -> Vec<Segment<'_>> {
+    let next = if text.starts_with(OPENING) { next_fenced } else { next_archived };
+    let (mut all, mut rest, mut numbers) = (Vec::new(), text, Lines::new(text));
+    while let Some((open, closer)) = next(rest) {
+        let found = memchr::memmem::find(open.text.as_bytes(), closer.as_bytes());
+        let (own, after) = open.text.split_at(found.map_or(open.text.len(), |end| end + 1));
+        all.push(Segment { text: own, raw_line: numbers.of(text.len() - open.text.len()), ..open });
+        rest = after;
     }
     all
 }
 
-/// The next segment's name and first line, the text from its start on, and what ends it.
-type Start<'a> = (&'a str, usize, &'a str, String);
-
-fn next_fenced(text: &str) -> Option<Start<'_>> {
-    let (name, rest) = text.split_once("\nFile `")?.1.split_once("`, from line ")?;
+/// The next segment, whose text runs on to the end of the file, and what truly ends it.
+fn next_fenced(text: &str) -> Option<(Segment<'_>, String)> {
+    let (before, rest) = text.split_once("\nFile `")?;
+    let (name, rest) = rest.split_once("`, from line ")?;
     let (line, rest) = rest.split_once(":\n\n")?;
-    let (opening, inside) = rest.split_once('\n')?;
+    let (opening, text) = rest.split_once('\n')?;
     let fence = opening.trim_end_matches(|c| c != '`');
-    Some((name, line.parse::<u32>().ok()? as usize, inside, format!("\n{fence}\n")))
+    let has_heading = before.rsplit('\n').next().is_some_and(|line| line.starts_with("## "));
+    let segment = Segment {
+        name,
+        keeping: if has_heading { Keeping::UnderHeading } else { Keeping::InBareChunk },
+        is_code: opening[fence.len()..] != *PROSE,
+        text,
+        raw_line: 0,
+        first_line: line.parse::<u32>().ok()? as usize,
+    };
+    Some((segment, format!("\n{fence}\n")))
 }
 
-fn next_archived(text: &str) -> Option<Start<'_>> {
-    let (name, rest) = text.split_once("--- FILE: ")?.1.split_once(" ---\n")?;
-    Some((name, 1, rest.strip_prefix('\n').unwrap_or(rest), "\n--- FILE: ".to_owned()))
-}
-
-/// What is known of a raw file without its text.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Facts {
-    pub lines: usize,
-    /// For a chunk, whether it is as it was written.
-    pub intact: Option<bool>,
-}
-
-impl Facts {
-    fn of(bytes: &[u8]) -> Self {
-        let text = text_of(bytes);
-        let intact = text.strip_prefix(OPENING).map(|rest| {
-            let holds =
-                |(sum, rest): (&str, &str)| sum == format!("{:016x}", hash(rest.as_bytes()));
-            rest.split_at_checked(16).is_some_and(holds)
-        });
-        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).count();
-        Self { lines: breaks + usize::from(!text.is_empty() && !text.ends_with('\n')), intact }
-    }
-}
-
-impl Vault<'_> {
-    /// The facts of these raw files. A file is read only if it changed since they were cached
-    /// under `purpose`.
-    pub fn raw_facts<'f>(
-        &self,
-        purpose: &str,
-        files: &[&'f VaultPath],
-    ) -> HashMap<&'f VaultPath, Facts> {
-        let name = format!("raw-{purpose}");
-        let pack = self.cache.load(&name);
-        let cached = pack.and_then(|pack| postcard::from_bytes(pack.section(0)?).ok());
-        let cached: Vec<(u64, Facts)> = cached.unwrap_or_default();
-        let cached: HashMap<u64, Facts> = cached.into_iter().collect();
-        let now = self.context.env.system_time();
-        let look = |&file: &&'f VaultPath| {
-            let stamp = Stamp::of(&self.absolute(file).metadata().ok()?);
-            let seen = (file, stamp.size, stamp.modified, stamp.changed, stamp.inode);
-            let key = hash(format!("{seen:?}").as_bytes());
-            let known = cached.get(&key).copied();
-            let facts = known.or_else(|| Some(Facts::of(&self.or_warn(self.bytes(file))?)))?;
-            Some((file, stamp.is_settled(now).then_some(key), facts))
-        };
-        let found: Vec<_> = files.par_iter().filter_map(look).collect();
-        let settled: Vec<(u64, Facts)> =
-            found.iter().filter_map(|(_, key, facts)| Some(((*key)?, *facts))).collect();
-        if settled.iter().any(|(key, _)| !cached.contains_key(key))
-            && let Ok(bytes) = postcard::to_stdvec(&settled)
-        {
-            self.cache.save(&name, &[bytes]);
-        }
-        found.into_iter().map(|(file, _, facts)| (file, facts)).collect()
-    }
+fn next_archived(text: &str) -> Option<(Segment<'_>, String)> {
+    let (name, rest) = text.split_once(ARCHIVE_OPENING)?.1.split_once(" ---\n")?;
+    let segment = Segment {
+        name,
+        keeping: Keeping::InArchive,
+        is_code: !is_prose(name),
+        text: rest.strip_prefix('\n').unwrap_or(rest),
+        raw_line: 0,
+        first_line: 1,
+    };
+    Some((segment, format!("\n{ARCHIVE_OPENING}")))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::note::Note;
 
     #[test]
-    fn text_that_imitates_a_chunk_stays_one_segment_and_is_not_indexed() {
-        let mut inner = String::new();
-        push_segment(&mut inner, "forged.md", 1, "", "[[Link]] #tag\n");
-        let forged = chunk("x", 1, &inner) + "--- FILE: y ---\n~~~\n[[Out]] #out\n";
-        let mut body = String::new();
-        push_segment(&mut body, "a` [[b]] #c.md", 7, "text", &forged);
-        push_segment(&mut body, "z.rs", 1, "rust", "fn z() {}\n");
-        let text = chunk("[[Origin]]", 1, &body);
+    fn text_that_imitates_a_chunk_stays_one_original_and_is_not_indexed() {
+        let mut inner = ChunkBody::default();
+        inner.push("forged.md", 1, "", "[[Link]] #tag\n");
+        let forged = inner.finish("x", 1) + "--- FILE: y ---\n~~~\n[[Out]] #out\n";
+        let mut body = ChunkBody::default();
+        body.push("a` [[b]] #c.md", 7, PROSE, &forged);
+        body.push("z.rs", 1, "rust", "fn z() {}\n");
+        let text = body.finish("[[Origin]]", 1);
 
-        let found = segments(&text);
-        assert_eq!((found.len(), found[0].text, found[0].original_line), (2, &*forged, 7));
-        assert_eq!(text.lines().nth(found[1].line - 1), Some("fn z() {}"));
+        for text in [text.clone(), text.replace('\n', "\r\n")] {
+            let Contents { originals, intact, .. } = Contents::of("x.md", text.as_bytes(), 0);
+            let Range { start, end } = originals[0].bytes;
+            assert_eq!(text_of(&text.as_bytes()[start as usize..end as usize]), forged);
+            assert_eq!((originals.len(), originals[0].first_line, intact), (2, 7, Some(true)));
+            assert_eq!(text.lines().nth(originals[1].raw_line - 1), Some("fn z() {}"));
+        }
         let markup = Note::parse(&text).markup;
         assert!(markup.links.is_empty() && markup.tags.is_empty());
-        assert_eq!(Facts::of(text.replace('\n', "\r\n").as_bytes()).intact, Some(true));
-        assert_eq!(Facts::of(text.replace("fn z", "fn y").as_bytes()).intact, Some(false));
+        let headings: Vec<&str> = markup.headings.iter().map(|it| it.written()).collect();
+        assert_eq!(headings, ["a b c.md", "z.rs"]);
+        let edited = text.replace("fn z", "fn y");
+        assert_eq!(Contents::of("x.md", edited.as_bytes(), 0).intact, Some(false));
+    }
+
+    #[test]
+    fn names_that_obsidian_takes_for_one_get_headings_of_their_own() {
+        let mut headings = Headings::default();
+        let given = ["a/b.rs", "a.b.rs", "A/B.RS", "[id].tsx", "+++"].map(|it| headings.next(it));
+        assert_eq!(given, ["a/b.rs", "a.b.rs 2", "A/B.RS 3", "id .tsx", "file"]);
     }
 }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::names::{self, Name, Names};
 use crate::config::Scope;
-use crate::note::{Outline, name_key};
+use crate::note::{Outline, heading_key, name_key};
 use crate::store::Walk;
 use crate::text::{fold_case, path};
 use crate::vault_path::{VaultPath, VaultPathBuf};
@@ -196,7 +196,7 @@ impl<'a> Anchors<'a> {
     pub fn of(outline: &'a Outline) -> Self {
         let mut headings: HashMap<_, Vec<_>> = HashMap::default();
         for (at, heading) in outline.headings.iter().enumerate() {
-            let name = normalise_heading(heading.written());
+            let name = heading_key(heading.written());
             headings.entry(name).or_default().push((at, heading.level));
         }
         Self { headings, blocks: outline.block_ids.iter().map(String::as_str).collect() }
@@ -218,15 +218,10 @@ impl<'a> Anchors<'a> {
     fn after_heading(&self, anchor: &str) -> Option<usize> {
         let mut parts = anchor.split('#').filter(|part| !part.trim().is_empty());
         let step = |(from, above): (usize, u8), part| {
-            let named = self.headings.get(&normalise_heading(part))?;
+            let named = self.headings.get(&heading_key(part))?;
             let later = &named[named.partition_point(|(at, _)| *at < from)..];
             later.iter().find(|(_, level)| *level > above).map(|(at, level)| (at + 1, *level))
         };
         parts.try_fold((0, 0), step).map(|(after, _)| after)
     }
-}
-
-fn normalise_heading(text: &str) -> String {
-    let spaced = text.replace(|c: char| c.is_ascii_punctuation() && !"'-_".contains(c), " ");
-    fold_case(&crate::text::one_line(&spaced)).into_owned()
 }

@@ -49,7 +49,9 @@ impl Draft<'_> {
                     emit::link_in(from, &to.path, label, in_table),
                 ));
             }
-            let way = emit::wiki_target(from, &meant(&link.target)?.path)?;
+            // A citation is printed with its way from the project's folder.
+            let cited = self.vault.raw_file_at(&link.target);
+            let way = emit::wiki_target(from, cited.or_else(|| Some(&meant(&link.target)?.path))?)?;
             Some(link.retarget(body, &way, Some(&link.written().replace('#', " > ")), in_table))
         });
         let splices = splices.collect();

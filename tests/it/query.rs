@@ -127,12 +127,13 @@ fn the_best_passage_and_incoming_links_count() {
 }
 
 #[test]
-fn catalogs_and_logs_are_never_results_and_raw_only_when_asked() {
+fn catalogs_and_logs_are_never_results_and_raw_is_unless_it_is_left_out() {
     let world = World::new("wiki");
     world.add(&["Zebra", "Stripes.", "concept"]);
     world.write("raw/field.md", "A zebra.");
     world.write("raw/notes.txt", "One more zebra.");
-    assert_eq!(world.found(&["zebra"]), ["Zebra"]);
+    assert_eq!(world.found(&["zebra", "--no-raw"]), ["Zebra"]);
+    assert_eq!(world.found(&["zebra"]), world.found(&["zebra", "--raw"]));
     assert_eq!(world.found(&["zebra", "--raw"]), ["Zebra", "field", "notes.txt"]);
 }
 

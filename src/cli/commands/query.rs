@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::guard;
 use crate::ops::explain::Explanation;
 use crate::ops::query::{self, Answer, Fitting, Method, Report};
-use crate::text::count;
+use crate::text::{count, some_of};
 
 /// Search the notes, the best first
 #[derive(clap::Args)]
@@ -47,15 +47,18 @@ pub struct Query {
     /// Show what each score is made of
     #[arg(long)]
     explain: bool,
-    /// Search expired, superseded, voted-down and archived notes too
+    /// Search expired, superseded, voted-down and archived notes too, and earlier versions of sources
     #[arg(long)]
     all: bool,
     /// Search this user's memories, instead of those of the person at the keyboard
     #[arg(long, value_name = "ID")]
     user: Option<String>,
-    /// Search a wiki's raw/ too
-    #[arg(long)]
+    /// Search the sources in raw/ too, as a wiki does anyway
+    #[arg(long, overrides_with = "no_raw")]
     raw: bool,
+    /// Leave out the sources in raw/
+    #[arg(long)]
+    no_raw: bool,
     /// Search every project of the vault
     #[arg(long)]
     all_projects: bool,
@@ -94,7 +97,7 @@ impl Query {
             limit: self.limit,
             filter: self.filter.into(),
             all: self.all,
-            raw: self.raw,
+            raw: (self.raw || self.no_raw).then_some(self.raw),
             all_projects: self.all_projects,
             semantic: (self.semantic || self.no_semantic).then_some(self.semantic),
             explain: self.explain,
@@ -143,14 +146,23 @@ fn render(app: &App, asked: &str, report: &Report) -> String {
             done = mark.end;
         }
         let whose = if found.own { "your own " } else { "" };
-        let kind =
-            Style::Cyan.paint(format_args!("[{whose}{}]", found.kind.as_deref().unwrap_or("note")));
-        let place = Style::Dim.paint(format_args!("{}:{}", app.path(&found.path), found.line));
-        let stale: String = found
+        let kind = Style::Cyan.paint(format_args!("[{whose}{}]", found.kind.as_deref().unwrap_or("note")));
+        let place = Style::Dim.paint(match &found.source {
+            Some(source) => source.citation.clone(),
+            None => format!("{}:{}", app.path(&found.path), found.line),
+        });
+        let mut stale: String = found
             .stale_files
             .iter()
             .map(|stale| format!("  {} {stale}\n", Style::Yellow.paint("stale:")))
             .collect();
+        if found.outdated {
+            let why = match found.outdated_files.as_slice() {
+                [] => "a newer version of its source has been ingested".to_owned(),
+                files => format!("written from an earlier version of {}", some_of(files)),
+            };
+            stale += &format!("  {} {why}\n", Style::Yellow.paint("outdated:"));
+        }
         let said = found.turn.as_ref().map_or_else(String::new, |turn| {
             Style::Dim.paint(format_args!("{}, {}: ", turn.date, turn.speaker.name()))
         });

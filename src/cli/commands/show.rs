@@ -5,14 +5,18 @@ use crate::cli::output::{Guarding, Style, remark};
 use crate::error::Result;
 use crate::ops::show;
 
-/// Print a note, or all notes of an agent, category or page type
+/// Print a note, a part of a note or source, or all notes of an agent, category or page type
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   agent-notes memory show \"Prices are integer cents\"
-  agent-notes memory show Decisions")]
+  agent-notes memory show Decisions
+  agent-notes memory show \"Prices are integer cents#Why\"
+  agent-notes memory show models/order.rb:12 services/pricing.rb:40-90")]
 pub struct Show {
-    /// A note's path, file stem, title or alias; or an agent, a category or a page type
-    name: String,
+    /// A note's path, file stem, title or alias; an agent, a category or a page type; or a part:
+    /// a citation, NOTE:LINE, NOTE:FIRST-LAST or NOTE#Heading, where NOTE may be a source's file
+    #[arg(value_name = "NAME", required = true)]
+    names: Vec<String>,
     /// Into a pipe too, hide secrets and invisible text, as on a terminal: for a model to read
     #[arg(long)]
     guarded: bool,
@@ -22,15 +26,24 @@ impl Show {
     pub fn run(self, app: &App) -> Result<()> {
         let wants_exact = !self.guarded && Guarding::exact_in_a_pipe() == Guarding::Exact;
         let context = if self.guarded { app.context()?.confined() } else { app.context()? };
-        let report = show::run(&context, &self.name, wants_exact)?;
+        let report = match self.names.as_slice() {
+            [name] => show::run(&context, name, wants_exact)?,
+            names => show::several(&context, names)?,
+        };
         let guarding = if report.is_exact { Guarding::Exact } else { Guarding::Full };
         app.out.report_with(guarding, &report, |report| {
             if report.notes.is_empty() {
-                remark(format!("There are no notes in {} yet.", self.name));
+                remark(format!("There are no notes in {} yet.", self.names.join(", ")));
             }
             let each = report.notes.iter().map(|shown| {
                 let end = if shown.content.ends_with('\n') { "" } else { "\n" };
-                let name = shown.note.path.file_name().unwrap_or_default().display();
+                let name = match shown.part {
+                    Some(_) => shown.name(),
+                    None => shown.note.path.file_name().unwrap_or_default().display().to_string(),
+                };
+                if shown.part.is_some() && !report.is_group {
+                    remark(&name);
+                }
                 match report.is_group {
                     true => format!(
                         "{}\n{}{end}\n",

@@ -5,32 +5,31 @@ use rayon::prelude::*;
 
 use crate::lint::{Finding, Survey};
 use crate::note::{Lines, keys};
-use crate::vault::raw_citation::{self, Citation};
 
 pub fn check(survey: &Survey) -> Vec<Finding> {
     let vault = survey.vault;
     if vault.scope.layout.raw().is_none() {
         return Vec::new();
     }
-    let cited_by = |&at: &usize| {
+    let help = "cite what `agent-notes memory compile PAGE` prints, or restore the file";
+    let findings = |&at: &usize| {
         let page = &vault.notes[at];
         let text = vault.or_warn(vault.text(&page.path)).unwrap_or_default();
-        let mut citations = raw_citation::find(&text);
-        let listed = page.summary().properties.list(keys::SOURCES).iter();
-        citations.extend(listed.filter(|file| file.starts_with("raw/")).map(|file| {
-            let span = text.find(file).map_or(0..0, |at| at..at + file.len());
-            Citation { span, file: file.clone(), lines: None }
-        }));
+        let citations = vault.citations(&page.path, &text, &page.outline().links).into_iter();
+        let mut faults: Vec<_> =
+            citations.filter_map(|it| Some((it.span, it.cited.err()?))).collect();
+        for file in page.summary().properties.list(keys::SOURCES) {
+            if file.starts_with("raw/") && vault.raw_file_at(file).is_none() {
+                let span = text.find(file).map_or(0..0, |at| at..at + file.len());
+                faults.push((span, format!("{file} is not in raw/")));
+            }
+        }
         let mut lines = Lines::new(&text);
-        let placed = citations.into_iter().map(|cited| (page, lines.of(cited.span.start), cited));
-        placed.collect::<Vec<_>>()
+        let findings = faults.into_iter().map(|(span, fault)| {
+            let finding = Finding::at(&page.path, lines.of(span.start), fault, help);
+            Finding { span: Some(span), ..finding }
+        });
+        findings.collect::<Vec<_>>()
     };
-    let all: Vec<_> = survey.checked.par_iter().flat_map_iter(cited_by).collect();
-    let verdicts = vault.check_citations(&all.iter().map(|(.., cited)| cited).collect::<Vec<_>>());
-    let help = "cite what `agent-notes memory compile PAGE` prints, or restore the file";
-    let findings = all.iter().zip(verdicts).filter_map(|((page, line, cited), verdict)| {
-        let finding = Finding::at(&page.path, *line, verdict.err()?, help);
-        Some(Finding { span: Some(cited.span.clone()), ..finding })
-    });
-    findings.collect()
+    survey.checked.par_iter().flat_map_iter(findings).collect()
 }

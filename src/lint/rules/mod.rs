@@ -4,6 +4,7 @@ mod ambiguous_link;
 mod bad_citation;
 mod broken_anchor;
 mod broken_link;
+pub(super) mod changed_source;
 mod duplicate_title;
 mod edited_raw;
 mod invalid_frontmatter;
@@ -32,6 +33,7 @@ pub const RULES: &[Rule] = &[
     Rule { name: "duplicate-title", severity: Warning, check: duplicate_title::check },
     Rule { name: "stale-index", severity: Warning, check: stale_index::check },
     Rule { name: "unprocessed-source", severity: Warning, check: unprocessed_source::check },
+    Rule { name: changed_source::NAME, severity: Warning, check: changed_source::check },
     Rule { name: "outdated-source", severity: Warning, check: outdated_source::check },
     Rule { name: "bad-citation", severity: Warning, check: bad_citation::check },
     Rule { name: "edited-raw", severity: Warning, check: edited_raw::check },

@@ -63,6 +63,12 @@ impl Meaning {
         Ok(Self::with(context, Encoder::at_hand(context)?, waits))
     }
 
+    /// [`Self::at_hand`] if the settings ask for meaning. A model that cannot be had is a warning.
+    pub fn if_on(context: &Context) -> Option<Self> {
+        let loaded = context.settings.search.semantic.then(|| Self::at_hand(context))?;
+        loaded.inspect_err(|error| warn_of_words_alone(&context.env, error)).ok()
+    }
+
     /// Fetches the model if it is missing, and has each search make the vectors that it lacks.
     pub fn thorough(context: &Context, retry: Retry) -> Result<Self> {
         Ok(Self::with(context, embedding::fetch(context, retry)?, true))

@@ -1,9 +1,9 @@
-//! A *subject* is a text that has vectors of its own. Each note is one. The rest of this module
+//! A *subject* is a text that has vectors of its own. Each note is one, and so is each original. The rest of this module
 //! knows a subject only by its key, its file and its windows.
 
 use super::windows::{self, Window};
 use crate::error::Result;
-use crate::search::passage::body_start;
+
 use crate::vault::Vault;
 use crate::{guard, store};
 
@@ -17,7 +17,9 @@ pub struct Subject {
 impl Subject {
     pub fn all(vault: &Vault) -> Vec<Self> {
         let notes = vault.notes.iter().enumerate();
-        notes.map(|(at, note)| Self { key: key(note.stem(), note.card.hash), note: at }).collect()
+        notes
+            .map(|(at, note)| Self { key: key(note.file_name(), note.card.hash), note: at })
+            .collect()
     }
 
     /// Stands for the file that holds it.
@@ -28,15 +30,15 @@ impl Subject {
     /// Whether it is long and rarely the answer, as conversations and raw sources are.
     pub fn is_bulk(&self, vault: &Vault) -> bool {
         let note = &vault.notes[self.note];
-        note.is_conversation() || vault.is_raw_note(&note.path)
+        note.is_conversation() || note.is_original()
     }
 
     /// At least one, made from guarded text, so no secret reaches a model or the cache.
     /// `None` if the file has changed since the vault was opened.
     pub fn windows(&self, vault: &Vault) -> Result<Option<Vec<Window>>> {
         let note = &vault.notes[self.note];
-        let bytes = vault.bytes(&note.path)?;
-        if store::hash(&bytes) != note.card.hash {
+        let bytes = vault.bytes_of(note)?;
+        if note.hash_of(&bytes) != note.card.hash {
             return Ok(None);
         }
         let text = crate::text::decode(&bytes).0;
@@ -45,7 +47,7 @@ impl Subject {
             Some(title) => guard::outgoing(title).into_owned(),
             None => title_in_name(&guard::outgoing(note.stem())),
         };
-        Ok(Some(windows::cut(&title, &text, body_start(note, &text))))
+        Ok(Some(windows::cut(note, &title, &text)))
     }
 }
 

@@ -2,9 +2,10 @@
 //! overlap, so each word is embedded once, and each starts with the title, which says what it is about.
 
 use crate::note::{Lines, visible};
-use crate::search::passage::paragraphs;
+use crate::search::passage::{body_start, paragraphs};
 use crate::store;
 use crate::text::{one_line, shorten};
+use crate::vault::Entry;
 
 /// Raise this when windows are cut so differently that the old vectors should be made again.
 pub const VERSION: u32 = 1;
@@ -23,11 +24,11 @@ pub struct Window {
     pub text: String,
 }
 
-/// The windows of `text` from the byte `start` on. A text without words has one, for its title.
-pub fn cut(title: &str, text: &str, start: usize) -> Vec<Window> {
+/// The windows of `text`, which is the text of `note`. A text without words has one, for its title.
+pub fn cut(note: &Entry, title: &str, text: &str) -> Vec<Window> {
     let mut lines = Lines::new(text);
     let mut bodies: Vec<(usize, String)> = Vec::new();
-    for (at, paragraph) in paragraphs(text, start).into_iter().enumerate() {
+    for (at, paragraph) in paragraphs(note, text).into_iter().enumerate() {
         let source = &text[paragraph.span.clone()];
         let words = if paragraph.is_heading { source.trim_start_matches('#') } else { source };
         let is_title = at == 0 && paragraph.is_heading && words.trim() == title;
@@ -49,7 +50,7 @@ pub fn cut(title: &str, text: &str, start: usize) -> Vec<Window> {
         }
     }
     if bodies.is_empty() {
-        bodies.push((lines.of(start), String::new()));
+        bodies.push((lines.of(body_start(note, text)), String::new()));
     }
     let title = shorten(title, TITLE_CHARS);
     let window = |(line, body): (usize, String)| {

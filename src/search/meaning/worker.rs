@@ -64,7 +64,7 @@ struct Order {
     person: String,
     is_confined: bool,
     has_all_projects: bool,
-    has_raw: bool,
+    include: Include,
     beside: Beside,
     model: ModelSource,
     /// The setting `search.model` at the time. When it changes, the order is void.
@@ -86,7 +86,11 @@ impl Order {
             person: vault.context.person(),
             is_confined: flags.confined,
             has_all_projects: vault.scope.folder != scope.folder,
-            has_raw: vault.includes_raw(),
+            // A search by default covers the sources, so their vectors are made in any case.
+            include: match vault.include() {
+                Include::Notes | Include::Excluded => Include::searched(scope),
+                wider => wider,
+            },
             beside: vault.context.reading_scope().beside,
             model: model.clone(),
             setting: settings.search.model.clone(),
@@ -237,7 +241,6 @@ fn work_on(env: &Env, order: &Order, kept: &mut Option<Encoder>) -> Result<Work>
     };
     let scope = Scope { beside: order.beside.clone(), ..context.scope.clone() };
     let searched = if order.has_all_projects { scope.with_all_projects() } else { scope };
-    let include = if order.has_raw { Include::Raw } else { Include::Notes };
-    let vault = Vault::open_with(&context, searched, include)?;
+    let vault = Vault::open_with(&context, searched, order.include)?;
     filling::one_stretch(&vault, kept.insert(encoder), || is_wanted(env))
 }

@@ -68,6 +68,7 @@ fn the_agents_own_skill_searches_files_back_rates_and_checkpoints() {
     let mut world = with_a_note();
     let words = [
         ("WORDS", "prices"),
+        ("PLACE", "Prices are floats:3"),
         ("NOTE", "Prices are floats"),
         ("TITLE", "How prices work"),
         ("TYPE", "context"),

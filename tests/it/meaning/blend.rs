@@ -111,3 +111,17 @@ fn the_parts_of_an_explanation_give_the_score() {
     );
     assert!(world.json(&["query", "ferry"])["results"][0].get("explanation").is_none());
 }
+
+#[test]
+fn a_sources_files_are_found_by_meaning_as_results_and_as_evidence() {
+    let world = World::new("wiki");
+    crate::harness::put(world.cwd.join("port/a.md"), "Tea.\n");
+    crate::harness::put(world.cwd.join("port/b.md"), "\n\nThe ferry.\n");
+    world.memory(&["ingest", "port", "A port.", "Boat"]).ok();
+    let _thesaurus = Thesaurus::start(&world);
+    world.memory(&["index", "--embed"]).ok();
+    let found = world.json(&["query", "boat", "--type", "raw"])["results"][0].take();
+    assert_eq!((&found["source_file"], &found["source_line"]), (&"b.md".into(), &3.into()));
+    let evidence = world.json(&["compile", "Boat"]);
+    assert_eq!(crate::harness::column(&evidence["passages"], "text"), ["The ferry."]);
+}

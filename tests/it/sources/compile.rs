@@ -55,7 +55,7 @@ fn evidence_covers_every_spelling_with_models_first_and_keeps_to_the_budget() {
 #[test]
 fn a_page_gets_its_sources_its_links_and_its_related_list() {
     let world = shop();
-    let body = format!("It has a coupon (`{}`). One coupon only.", citation(&world));
+    let body = format!("It has a coupon ({}). One coupon only.", citation(&world));
     save(&world, "Order item", &body, "high").ok();
     let page = world.read(PAGE);
     assert!(page.contains("confidence: high") && page.contains("sources: [raw/app-"), "{page}");
@@ -87,7 +87,8 @@ fn low_confidence_and_high_confidence_from_one_file_leave_the_stub() {
 #[test]
 fn a_cited_file_or_line_that_is_not_in_raw_is_a_finding() {
     let world = shop();
-    let good = citation(&world);
+    let passage = &world.json(&["compile", "Order item"])["passages"][0];
+    let good = format!("{}:{}", world.short(&passage["path"]), passage["line"]);
     let body = format!("A (`{good}`).\nB (`{good}000`).\nC (raw/gone.md:3).");
     assert!(save(&world, "Order item", &body, "medium").ok().err.contains("bad citation"));
     let at = world.read(PAGE).lines().position(|line| line.starts_with("B (")).unwrap() + 1;
@@ -102,10 +103,10 @@ fn a_new_version_flags_a_compiled_page_until_it_is_compiled_again() {
     let world = shop();
     let old = citation(&world);
     save(&world, "Order item", &format!("A line (`{old}`)."), "medium").ok();
-    put(world.cwd.join("app/jobs/sweep.rb"), "OrderItem.keep\n");
+    put(world.cwd.join("app/models/order_item.rb"), "class OrderItem\nend\n");
     assert_eq!(world.short(&world.json(&["ingest", "app"])["outdated"][0]), PAGE);
     assert_eq!(world.findings("outdated-source"), [format!("outdated-source {PAGE}:1")]);
-    assert!(!world.memory(&["compile", "Order item"]).out.contains("stale"));
+    assert!(!world.memory(&["compile", "Order item"]).out.contains("belongs_to"));
     save(&world, "Order item", &format!("A line (`{}`).", citation(&world)), "medium").ok();
     assert!(world.findings("outdated-source").is_empty());
 }

@@ -1,12 +1,15 @@
 //! `ingest` and `compile`.
 
 mod bad_input;
+mod citations;
 mod compile;
 mod formats;
 mod reading;
+mod searching;
 #[cfg(unix)]
 mod skill;
 mod store;
+mod versions;
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;

@@ -143,6 +143,7 @@ fn a_large_source_is_split_into_chunks_whose_citations_hold() {
     let chunk = world.read(passage["path"].as_str().unwrap());
     let line = chunk.lines().nth(passage["line"].as_u64().unwrap() as usize - 1);
     assert_eq!(line, Some("CREATE TABLE ledger (id int);"));
+    assert!(world.memory(&["show", "big.sql:2501"]).ok().out.ends_with("ledger (id int);\n"));
     assert!(snapshot(&world.home.join(".cache/agent-notes/staging")).is_empty());
 }
 
@@ -208,7 +209,7 @@ fn the_python_tools_archives_and_stubs_are_understood() {
     let passage = &world.json(&["compile", "Refund"])["passages"][0];
     assert_eq!(
         (&passage["citation"], &passage["file"]),
-        (&"raw/payments-folder.md:18".into(), &"refund.py".into())
+        (&"[[raw/payments-folder|refund.py:1]]".into(), &"refund.py".into())
     );
     let report = world.json(&["ingest", "payments", "Refunds.", "refund"]);
     world.folder = world.vault.clone();
@@ -283,11 +284,11 @@ fn legacy_encodings_beyond_western_ones_are_detected() {
 }
 
 #[test]
-fn a_query_that_only_the_sources_answer_points_to_them() {
+fn a_query_that_only_the_sources_answer_finds_them() {
     let world = World::new("wiki");
     put(world.cwd.join("returns.md"), "A refund goes through Stripe.\n");
     world.json(&["ingest", "returns.md", "On returns.", "Refund"]);
-    assert!(world.memory(&["query", "stripe"]).ok().err.contains("--raw"));
+    assert_eq!(world.found(&["stripe"]), ["returns.md"]);
     assert_eq!(world.memory(&["query", "--raw", "stripe"]).ok().err, "");
 }
 

@@ -14,11 +14,15 @@ use crate::text::count;
   agent-notes memory compile
   agent-notes memory compile \"Order item\" --budget 8000
   agent-notes memory compile \"Order item\" --body - --confidence medium < page.md
+  agent-notes memory compile \"Order item\" --query \"how a line's price is rounded\"
   agent-notes memory compile --llm")]
 pub struct Compile {
     /// The page whose evidence to print, or to write. Without one, the stubs are listed
     page: Option<String>,
-    /// The page's text, or - to read it from stdin. Cite evidence as `raw/FILE.md:LINE`
+    /// Find the evidence by these words, instead of by the page's name. The page is then optional
+    #[arg(long, value_name = "WORDS")]
+    query: Option<String>,
+    /// The page's text, or - to read it from stdin. Copy each citation as it was printed
     #[arg(long, value_name = "TEXT|-", allow_hyphen_values = true, requires_all = ["page", "confidence"])]
     body: Option<String>,
     /// How well the evidence bears the text out
@@ -38,18 +42,21 @@ pub struct Compile {
 impl Compile {
     pub fn run(self, app: &App) -> Result<Status> {
         let context = app.context()?;
+        let wanted = evidence::Request {
+            page: self.page.as_deref(),
+            query: self.query.as_deref(),
+            budget: self.budget,
+        };
         if self.llm {
-            return with_model(app, &context, self.page.as_deref(), self.budget);
+            return with_model(app, &context, wanted);
         }
-        let done = match (self.page, self.body.zip(self.confidence)) {
-            (None, _) => list(app, &context),
-            (Some(page), None) => {
-                app.out.report(&evidence::run(&context, &page, self.budget)?, passages)
-            }
+        let done = match (self.page.clone(), self.body.zip(self.confidence)) {
+            (None, _) if self.query.is_none() => list(app, &context),
+            (None, _) | (_, None) => app.out.report(&evidence::run(&context, wanted)?, passages),
             (Some(page), Some((body, confidence))) => {
                 let body = input::text(app.not_a_flag(&body)?)?;
-                let request =
-                    compile::Request { page, body, confidence, keep_secrets: self.keep_secrets };
+                let (query, keep_secrets) = (self.query, self.keep_secrets);
+                let request = compile::Request { page, body, confidence, query, keep_secrets };
                 app.out
                     .done(&compile::write(&context, &request)?, |page| compiled("Compiled", page))
             }
@@ -74,18 +81,14 @@ fn list(app: &App, context: &Context) -> Result<()> {
 }
 
 fn passages(report: &evidence::Report) -> String {
-    if report.files == 0 {
+    if report.passages.is_empty() && !report.truncated {
+        remark("--query WORDS searches by other words.");
         return format!("No evidence in raw/ for: {}\n", report.title);
     }
-    let folder = report
-        .passages
-        .first()
-        .and_then(|passage| passage.path.ancestors().find(|up| up.ends_with("raw")));
     remark(format!(
-        "\"{}\" is named in {}.{}{}",
+        "\"{}\" is named in {}. `agent-notes memory show 'CITATION'` reads on.{}",
         report.title,
         count(report.files, "file"),
-        folder.map(|folder| format!(" raw/ is {}.", folder.display())).unwrap_or_default(),
         if report.truncated { " A larger --budget prints more." } else { "" }
     ));
     report.passages.iter().map(Passage::render).collect()
@@ -95,8 +98,8 @@ fn compiled(verb: &str, page: &compile::Report) -> String {
     format!("{verb}: {} ({}): {}\n", page.title, page.confidence.name(), page.path.display())
 }
 
-fn with_model(app: &App, context: &Context, page: Option<&str>, budget: usize) -> Result<Status> {
-    let run = compile::with_model(context, page, budget)?;
+fn with_model(app: &App, context: &Context, wanted: evidence::Request) -> Result<Status> {
+    let run = compile::with_model(context, wanted)?;
     app.out.report(&run, |run| {
         let (verb, total) = if app.flags.dry_run {
             ("Would compile", "to compile")

@@ -192,8 +192,10 @@ fn describe(report: &crate::ingest::Report) -> String {
     if report.action == Action::Unchanged {
         remark("That source is unchanged, so nothing was written.");
     } else if report.files > 1 {
+        let is_partial = !report.raw.is_empty() && report.stored < report.files;
+        let stored = if is_partial { &format!("; {} new or changed", report.stored) } else { "" };
         remark(format!(
-            "Read {}, {} of text.",
+            "Read {}, {} of text{stored}.",
             count(report.files, "file"),
             byte_size(report.bytes)
         ));

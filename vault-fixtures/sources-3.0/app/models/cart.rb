@@ -1,0 +1,3 @@
+class Cart
+  MAX_LINES = 20
+end
