@@ -67,6 +67,7 @@ pub fn finish(session: &Session, transcript: Option<&Path>, outcome: &mut Outcom
     let earlier_failures = outcome.failures.len();
     outcome.step(tracking::advance(session, transcript));
     outcome.step(tracking::keep_conversation(session, transcript));
+    outcome.step(work::close_checkpoints(session, false));
     outcome.step(work::summary(session));
     let pointer = pointer(session, transcript).filter(|_| tracking::is_followed(session));
     let Some(pointer) = pointer else { return };

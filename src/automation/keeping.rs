@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use super::{Job, Outcome, Session, remind};
+use super::{Job, Outcome, Session, reminder};
 use crate::config::{Context, Flags, HookTask};
 use crate::continuity::people::{self, Fact, MOST_EXTRACTED};
 use crate::conversation::says_something;
@@ -46,7 +46,7 @@ pub fn from_prompt(session: &Session, words: &str, outcome: &mut Outcome) {
         match store(session, &capture) {
             Ok(Kept { action: Action::Unchanged, .. }) => unused += 1,
             Ok(Kept { path, clash, .. }) => {
-                shown.push(remind::key(session, &path));
+                shown.push(reminder::key(session, &path));
                 let clash = clash.map(|old| format!(" It may contradict: {}", shorten(&old, 80)));
                 outcome.told.push(line(&capture) + &clash.unwrap_or_default());
             }

@@ -4,10 +4,13 @@
 
 mod effort;
 mod endings;
+mod file_notes;
 mod keeping;
 mod matching;
 mod opening;
 mod remind;
+mod reminder;
+mod shell_reads;
 mod state;
 mod tracking;
 mod weekly;
@@ -17,6 +20,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use self::file_notes::Touch;
 use self::state::SessionState;
 use crate::config::{Context, HookTask, Reason};
 use crate::conversation::forgetting;
@@ -31,6 +35,8 @@ use crate::text::private;
 
 /// A longer prompt was pasted.
 const TYPED_BYTES: usize = 30_000;
+/// Of one tool call.
+const MOST_FILES: usize = 20;
 
 /// How a session comes to start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +53,7 @@ pub enum Start {
 pub enum Tool {
     #[default]
     Other,
+    Read(Vec<PathBuf>),
     Edited(Vec<PathBuf>),
     Ran {
         command: String,
@@ -123,12 +130,15 @@ impl<'a> Session<'a> {
     }
 
     pub fn start(&self, start: Start) -> Outcome {
+        if self.is_subagent() {
+            return self.start_subagent();
+        }
         let mut outcome = Outcome::default();
         if !outcome.step(opening::claim(self, start)) {
             return outcome;
         }
         // Before the brief, which tells of the last session.
-        if start != Start::Compacted && !self.is_subagent() {
+        if start != Start::Compacted {
             endings::catch_up(self, &mut outcome);
             outcome.step(forgetting::expire(self.context));
             outcome.jobs.extend(endings::distilling(self));
@@ -139,6 +149,12 @@ impl<'a> Session<'a> {
         }
         outcome.add_job(weekly::claim(self));
         state::prune(self.context);
+        outcome
+    }
+
+    pub fn start_subagent(&self) -> Outcome {
+        let mut outcome = Outcome::default();
+        outcome.add_context(opening::give_to_subagent(self));
         outcome
     }
 
@@ -192,15 +208,20 @@ impl<'a> Session<'a> {
         let mut outcome = Outcome::default();
         let mut acts = Vec::new();
         match tool {
+            Tool::Read(files) => {
+                outcome.add_context(file_notes::after(self, Touch::Read, &self.real(files)));
+            }
             Tool::Edited(files) => {
-                let real = |file| store::file::real_path(&self.context.env.absolute(file));
-                let files: Vec<PathBuf> = files.iter().take(20).map(real).collect();
-                outcome.add_context(remind::of_files(self, &files));
+                let files = self.real(files);
+                outcome.add_context(file_notes::after(self, Touch::Edited, &files));
                 acts.extend(files.into_iter().map(Act::Edited));
             }
             Tool::Ran { command, output, has_failed } => {
                 if *has_failed {
                     outcome.add_context(remind::of_failure(self, &private::public(output)));
+                } else {
+                    let files = self.real(&shell_reads::files(command, &self.context.env));
+                    outcome.add_context(file_notes::after(self, Touch::Read, &files));
                 }
                 acts = Act::of_command(command, output, *has_failed);
                 // What a subagent tried is not part of the conversation.
@@ -244,6 +265,9 @@ impl<'a> Session<'a> {
         outcome.step(endings::expect(self, transcript));
         let last_prompt = outcome.step(tracking::advance(self, transcript));
         outcome.step(tracking::keep_conversation(self, transcript));
+        // Cursor never tells what the agent said.
+        let has_replied = !messages.is_empty() || self.host == Host::Cursor;
+        outcome.step(work::close_checkpoints(self, has_replied));
         if !is_repeated {
             let last_prompt = last_prompt.filter(|words| is_typed(words));
             outcome.add_job(keeping::claim_extraction(self, last_prompt));
@@ -297,6 +321,11 @@ impl<'a> Session<'a> {
 
     fn may_write(&self, task: HookTask) -> bool {
         self.context.is_on(task) && self.is_in_project()
+    }
+
+    fn real(&self, files: &[PathBuf]) -> Vec<PathBuf> {
+        let real = |file| store::file::real_path(&self.context.env.absolute(file));
+        files.iter().take(MOST_FILES).map(real).collect()
     }
 
     /// A file as notes name it: from the top of the repository. `None` if it lies outside.

@@ -2,13 +2,11 @@
 
 use std::time::UNIX_EPOCH;
 
-use super::{Session, Start, remind};
+use super::{Session, Start, reminder};
 use crate::config::HookTask;
-use crate::continuity::brief;
-use crate::continuity::brief::DEFAULT_BUDGET;
+use crate::continuity::brief::{self, DEFAULT_BUDGET, SUBAGENT_BUDGET};
 use crate::error::Result;
 use crate::hosts::Host;
-use crate::vault::Filter;
 
 /// Claude Code turns a context of over 10,000 UTF-16 units into a file.
 const MOST_UNITS: usize = 9_500;
@@ -40,24 +38,34 @@ pub fn give(session: &Session) -> Result<String> {
     if !session.context.is_on(HookTask::Brief) {
         return Ok(String::new());
     }
-    let within = |budget| {
-        let request =
-            brief::Request { budget, persona: None, all: false, filter: Filter::default() };
-        brief::run(session.context, &request)
-    };
+    let within =
+        |budget| brief::run(session.context, &brief::Request { budget, ..Default::default() });
     let mut report =
         within(if session.host == Host::Codex { CODEX_BUDGET } else { DEFAULT_BUDGET })?;
     if report.text.encode_utf16().count() > MOST_UNITS {
         report = within(MOST_UNITS / 2)?;
     }
-    // A resumed session still holds what it was told before.
+    what_is_new(session, report)
+}
+
+pub fn give_to_subagent(session: &Session) -> Result<String> {
+    let context = session.context;
+    if !context.is_on(HookTask::Brief) || !context.is_on(HookTask::Subagents) {
+        return Ok(String::new());
+    }
+    let request =
+        brief::Request { budget: SUBAGENT_BUDGET, is_for_subagent: true, ..Default::default() };
+    let report = brief::run(context, &request)?;
+    // Without an id, there is no telling what this subagent has seen.
+    if session.is_subagent() { what_is_new(session, report) } else { Ok(report.text) }
+}
+
+/// A resumed session still holds what it was told before.
+fn what_is_new(session: &Session, mut report: brief::Report) -> Result<String> {
     session.state.update(|state| {
-        report.items.retain(|item| state.shown.insert(remind::key(session, &item.path)));
+        report.items.retain(|item| reminder::claim(session, state, &item.path, true));
+        report.named.retain(|item| reminder::claim(session, state, &item.path, false));
     })?;
     log::debug!("hook: {} items of the brief are new to this session", report.items.len());
-    Ok(if report.items.is_empty() {
-        String::new()
-    } else {
-        brief::render(&report.items, report.omitted)
-    })
+    Ok(if report.is_empty() { String::new() } else { report.render() })
 }

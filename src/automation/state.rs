@@ -15,7 +15,7 @@ use crate::english::Capture;
 use crate::hosts::Host;
 use crate::source::transcript::{Bookmark, Moment};
 use crate::store::{self, StateFile};
-use crate::text::date::{self, DAY};
+use crate::text::date::DAY;
 
 const SESSION_LIFETIME: Duration = Duration::from_secs(30 * DAY as u64);
 
@@ -45,6 +45,10 @@ pub struct SessionState {
     /// What was witnessed, and is not in the conversation yet.
     pub unstored: Vec<Moment>,
     pub progress: Progress,
+    /// The checkpoints that were saved before a compaction, until their request is answered.
+    pub checkpoints: Vec<PathBuf>,
+    /// A hash of the answer that the session had given when the last of them was saved.
+    pub answer_at_checkpoint: Option<u64>,
 }
 
 /// What is known of the session so far.
@@ -58,12 +62,8 @@ pub struct Progress {
 }
 
 impl SessionState {
-    /// Without an id, a day in one directory counts as a session.
     pub fn file(context: &Context) -> StateFile<'_, Self> {
-        let env = &context.env;
-        let unnamed = || format!("{} {}", date::day(env.now()), env.cwd.display());
-        let id = context.session().map_or_else(unnamed, str::to_owned);
-        StateFile::named(context, &format!("sessions/{:016x}.json", store::hash(id.as_bytes())))
+        StateFile::of_session(context, "json")
     }
 
     pub fn compact(&mut self) {

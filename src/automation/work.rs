@@ -39,7 +39,7 @@ pub fn checkpoint(session: &Session) -> Result<()> {
     let Some(retold) = account.summary() else { return Ok(()) };
     let inline = |text: &String| emit::inline(text);
     let request = checkpoint::Request {
-        title: format!("Before compaction: {}", retold.title),
+        title: format!("{}{}", checkpoint::BEFORE_COMPACTION, retold.title),
         plan: retold.goal.as_ref().map(inline).unwrap_or_default(),
         progress: retold.outcome.as_ref().map(inline).unwrap_or_default(),
         files: account.files.iter().map(|file| (file.clone(), "edited".to_owned())).collect(),
@@ -51,8 +51,29 @@ pub fn checkpoint(session: &Session) -> Result<()> {
     if !session.state.update(|state| state.claim("checkpoint", &said))? {
         return Ok(());
     }
-    let saved = checkpoint::save(session.context, &request).map(drop);
-    saved.inspect_err(|_| drop(session.state.update(|state| state.release("checkpoint", &said))))
+    let saved = checkpoint::save(session.context, &request);
+    session.state.update(|state| match &saved {
+        Ok(saved) => {
+            state.checkpoints.push(saved.report.path.clone());
+            state.answer_at_checkpoint = account.answer();
+        }
+        Err(_) => state.release("checkpoint", &said),
+    })?;
+    saved.map(drop)
+}
+
+/// Closes the session's checkpoints once it has gone on to an answer. `has_replied` if the host
+/// says that it just has, which its transcript may not show yet.
+pub fn close_checkpoints(session: &Session, has_replied: bool) -> Result<()> {
+    let state = session.state.read();
+    let answer = state.progress.account.answer();
+    let has_gone_on = has_replied || (answer.is_some() && answer != state.answer_at_checkpoint);
+    if state.checkpoints.is_empty() || !has_gone_on {
+        return Ok(());
+    }
+    log::debug!("hook: the request is answered, so its checkpoint is closed");
+    checkpoint::close_at(session.context, &state.checkpoints)?;
+    session.state.update(|now| now.checkpoints.retain(|it| !state.checkpoints.contains(it)))
 }
 
 pub fn summary(session: &Session) -> Result<()> {

@@ -10,9 +10,10 @@ use crate::text::same_name;
 
 pub(super) const KEYS: &[(&str, &str)] = &[
     ("hooks.brief", "give the brief at the start of a session and after compaction"),
+    ("hooks.subagents", "give a subagent a much shorter brief"),
     ("hooks.remind", "recall the notes that match a prompt"),
     ("hooks.capture", "keep the decisions, lessons, preferences and facts that a prompt states"),
-    ("hooks.files", "recall the notes that name an edited file"),
+    ("hooks.files", "recall the notes about a file when it is first read"),
     ("hooks.errors", "recall the error or mistake that matches a failed command"),
     ("hooks.plan", "keep an approved plan as a decision note"),
     ("hooks.checkpoint", "save a checkpoint before compaction"),
@@ -35,6 +36,7 @@ pub(super) const KEYS: &[(&str, &str)] = &[
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum HookTask {
     Brief,
+    Subagents,
     Remind,
     Capture,
     Files,
@@ -60,6 +62,7 @@ impl HookTask {
 #[serde(default)]
 pub struct Hooks {
     brief: bool,
+    subagents: bool,
     remind: bool,
     capture: bool,
     files: bool,
@@ -82,6 +85,7 @@ impl Default for Hooks {
     fn default() -> Self {
         Self {
             brief: true,
+            subagents: true,
             remind: true,
             capture: true,
             files: true,
@@ -112,6 +116,7 @@ impl Hooks {
     pub fn switch(&self, task: HookTask) -> bool {
         match task {
             HookTask::Brief => self.brief,
+            HookTask::Subagents => self.subagents,
             HookTask::Remind => self.remind,
             HookTask::Capture => self.capture,
             HookTask::Files => self.files,

@@ -16,6 +16,9 @@ use crate::vault::{Entry, Vault};
 use crate::vault_path::VaultPathBuf;
 use crate::write::{Action, Done, NewNote, filing, transact};
 
+/// How the title of a hook's checkpoint starts.
+pub const BEFORE_COMPACTION: &str = "Before compaction: ";
+
 const PLAN: &str = "Plan";
 const PROGRESS: &str = "Progress";
 const FILES: &str = "Files";
@@ -129,6 +132,16 @@ pub fn close(context: &Context, title: &str) -> Result<Done<CheckpointSaved>> {
             action: if paths.is_empty() { Action::Unchanged } else { Action::Updated },
         })
     })
+}
+
+/// Closes those of the checkpoints at `places` that are still there and open.
+pub fn close_at(context: &Context, places: &[PathBuf]) -> Result<()> {
+    let closed = transact(context, Some("checkpoint --done"), |draft| {
+        let due = open(&draft.vault).filter(|it| places.contains(&draft.vault.absolute(&it.path)));
+        let paths: Vec<VaultPathBuf> = due.map(|note| note.path.clone()).collect();
+        paths.iter().try_for_each(|it| draft.set(it, keys::STATUS, &Field::text("done")).map(drop))
+    });
+    closed.map(drop)
 }
 
 pub fn resume(context: &Context, title: Option<&str>, verbosity: Verbosity) -> Result<Resumed> {

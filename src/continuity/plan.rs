@@ -56,7 +56,7 @@ pub fn show(context: &Context, title: Option<&str>) -> Result<PlanShown> {
     let vault = Vault::open(context)?;
     let entry = match title {
         Some(title) => Some(titled(&vault, title).ok_or_else(|| missing(context, Some(title)))?),
-        None => active(&vault, |_| true),
+        None => active(&vault),
     };
     Ok(PlanShown {
         plan: entry
@@ -79,7 +79,7 @@ pub fn save(context: &Context, request: &Request) -> Result<Done<PlanSaved>> {
     transact(context, Some(label.trim_end()), |draft| {
         let found = match &title {
             Some(title) => titled(&draft.vault, title),
-            None => active(&draft.vault, |_| true),
+            None => active(&draft.vault),
         };
         // A finished plan, or another branch's, is not what a new text revises. Nor does a hook
         // revise another session's: hosts give unrelated plans titles such as "Implementation plan".
@@ -162,13 +162,15 @@ fn plans<'a>(vault: &'a Vault) -> impl Iterator<Item = &'a Entry> {
     })
 }
 
+pub(super) fn open<'a>(vault: &'a Vault) -> impl Iterator<Item = &'a Entry> {
+    plans(vault).filter(|plan| !plan.card.standing.closed && !plan.card.standing.superseded)
+}
+
 /// Of the open plans, the latest of this branch, else the latest.
-pub(super) fn active<'a>(vault: &'a Vault, wanted: impl Fn(&Entry) -> bool) -> Option<&'a Entry> {
+fn active<'a>(vault: &'a Vault) -> Option<&'a Entry> {
     let branch = branch(vault.context);
-    let open = plans(vault).filter(|plan| {
-        !plan.card.standing.closed && !plan.card.standing.superseded && wanted(plan)
-    });
-    open.max_by_key(|plan| (branch.is_some() && is_on(plan, branch.as_deref()), plan.recency()))
+    open(vault)
+        .max_by_key(|plan| (branch.is_some() && is_on(plan, branch.as_deref()), plan.recency()))
 }
 
 fn titled<'a>(vault: &'a Vault, title: &str) -> Option<&'a Entry> {

@@ -139,8 +139,11 @@ pub fn state(
     }
     let mut superseded = Vec::new();
     for old in &outdated {
-        draft.supersede(&path, old)?;
-        superseded.push(describe(draft, old)?);
+        for hidden in draft.supersede(&path, old)?.paths {
+            if superseded.iter().all(|it: &Preference| it.path != draft.vault.absolute(&hidden)) {
+                superseded.push(describe(draft, &hidden)?);
+            }
+        }
     }
     let preference = describe(draft, &path)?;
     Ok((path, Stated { preference, action, superseded }))

@@ -138,6 +138,11 @@ impl Account {
         None
     }
 
+    /// A hash of the answer to the latest request, once it has one.
+    pub fn answer(&self) -> Option<u64> {
+        self.current.is_answered().then(|| crate::store::hash(self.current.reply.as_bytes()))
+    }
+
     /// The account as it stands. `None` if nothing has come of the session.
     pub fn summary(&self) -> Option<Retold> {
         let mut whole = self.clone();

@@ -12,6 +12,7 @@ use crate::hosts::Host;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     SessionStart,
+    SubagentStart,
     Prompt,
     Tool,
     ToolFailure,
@@ -63,6 +64,7 @@ impl Arguments {
         let name = name?;
         let event = match name.as_str() {
             "session-start" => Event::SessionStart,
+            "subagent-start" => Event::SubagentStart,
             "prompt" => Event::Prompt,
             "tool" => Event::Tool,
             "tool-failure" => Event::ToolFailure,

@@ -96,6 +96,7 @@ fn run(mut env: Env, arguments: &Arguments) -> Result<()> {
     let transcript = payload.transcript.as_deref();
     let outcome = match event {
         Event::SessionStart | Event::Bridge => session.start(payload.start),
+        Event::SubagentStart => session.start_subagent(),
         Event::Prompt => session.prompt(&payload.prompt, transcript),
         Event::Tool | Event::ToolFailure => session.tool(&payload.tool),
         Event::PreCompact => session.compact(transcript),

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::automation::{Start, Tool};
 use crate::source::transcript::codex::patched_files;
 
+const READERS: [&str; 2] = ["Read", "read_file"];
 const EDITORS: [&str; 7] =
     ["Edit", "Write", "MultiEdit", "NotebookEdit", "StrReplace", "write_file", "replace"];
 
@@ -63,6 +64,12 @@ fn messages(all: &Value) -> Vec<String> {
     }
 }
 
+/// The file that a tool was called for.
+fn file(all: &Value) -> Option<PathBuf> {
+    let keys = ["/file_path", "/notebook_path", "/absolute_path", "/path"];
+    text(&all["tool_input"], &keys).map(PathBuf::from)
+}
+
 fn tool(all: &Value) -> Option<Tool> {
     let command = text(all, &["/tool_input/command"]).unwrap_or_default();
     let ran = |output, has_failed| Tool::Ran { command, output, has_failed };
@@ -88,10 +95,8 @@ fn tool(all: &Value) -> Option<Tool> {
             };
             Some(ran(text(&result, &streams).unwrap_or_default(), has_failed))
         }
-        name if EDITORS.contains(&name) => {
-            let keys = ["/tool_input/file_path", "/tool_input/notebook_path", "/tool_input/path"];
-            Some(Tool::Edited(vec![text(all, &keys)?.into()]))
-        }
+        name if READERS.contains(&name) => Some(Tool::Read(vec![file(all)?])),
+        name if EDITORS.contains(&name) => Some(Tool::Edited(vec![file(all)?])),
         _ => None,
     }
 }

@@ -11,6 +11,7 @@ use crate::hosts::Host;
 pub fn of(host: Host, event: Event, outcome: &Outcome) -> Option<Value> {
     let name = match (event, host) {
         (Event::SessionStart | Event::Bridge, _) => "SessionStart",
+        (Event::SubagentStart, _) => "SubagentStart",
         (Event::Prompt, Host::Gemini) => "BeforeAgent",
         (Event::Prompt, _) => "UserPromptSubmit",
         (Event::Tool, Host::Gemini) => "AfterTool",

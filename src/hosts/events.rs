@@ -8,6 +8,12 @@ use super::record::Added;
 
 /// Ample for a hook that has to rebuild the cache, and well below the hosts' defaults.
 const SECONDS: u32 = 10;
+/// The matchers of earlier releases, which `install` replaces. Any other is the user's own.
+const OUTDATED_MATCHERS: [&str; 3] = [
+    "Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode",
+    "apply_patch|Edit|Write",
+    "write_file|replace",
+];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hook {
@@ -24,6 +30,8 @@ pub struct Installed {
     pub binary: String,
     /// What to remove: the handler, or its group if it is alone there.
     pub pointer: String,
+    /// Whether it has an earlier release's matcher, and so misses tools that we now follow.
+    pub is_outdated: bool,
 }
 
 /// OpenCode has none in its settings: a plugin calls them.
@@ -31,8 +39,9 @@ pub fn of(host: Host) -> Vec<Hook> {
     let table: &[(&str, &str, Option<&str>)] = match host {
         Host::Claude => &[
             ("session-start", "SessionStart", None),
+            ("subagent-start", "SubagentStart", None),
             ("prompt", "UserPromptSubmit", None),
-            ("tool", "PostToolUse", Some("Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode")),
+            ("tool", "PostToolUse", Some("Read|Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode")),
             ("tool-failure", "PostToolUseFailure", Some("Bash")),
             ("pre-compact", "PreCompact", None),
             ("stop", "Stop", None),
@@ -40,8 +49,10 @@ pub fn of(host: Host) -> Vec<Hook> {
         ],
         Host::Codex => &[
             ("session-start", "SessionStart", None),
+            ("subagent-start", "SubagentStart", None),
             ("prompt", "UserPromptSubmit", None),
-            ("tool", "PostToolUse", Some("apply_patch|Edit|Write")),
+            // It reads files with shell commands.
+            ("tool", "PostToolUse", Some("Bash|apply_patch|Edit|Write")),
             ("pre-compact", "PreCompact", None),
             ("stop", "Stop", None),
             ("session-end", "SessionEnd", None),
@@ -57,7 +68,7 @@ pub fn of(host: Host) -> Vec<Hook> {
         Host::Gemini => &[
             ("session-start", "SessionStart", None),
             ("prompt", "BeforeAgent", None),
-            ("tool", "AfterTool", Some("write_file|replace")),
+            ("tool", "AfterTool", Some("read_file|write_file|replace")),
             ("pre-compact", "PreCompress", None),
             ("stop", "AfterAgent", None),
             ("session-end", "SessionEnd", None),
@@ -121,7 +132,11 @@ pub fn find(document: &SettingsText, host: Host, added: &Added) -> Vec<Installed
     for hook in of(host) {
         for (pointer, command) in commands(document, &hook.list()) {
             let binary = hook.binary_in(command).filter(|binary| added.runs_us(binary));
-            found.extend(binary.map(|binary| Installed { hook, binary, pointer }));
+            let group = pointer.rsplit_once("/hooks/").filter(|(group, _)| !group.is_empty());
+            let matcher = format!("{}/matcher", group.map_or(&*pointer, |(group, _)| group));
+            let matcher = document.get(&matcher).and_then(Value::as_str);
+            let is_outdated = matcher.is_some_and(|own| OUTDATED_MATCHERS.contains(&own));
+            found.extend(binary.map(|binary| Installed { hook, binary, pointer, is_outdated }));
         }
     }
     found

@@ -56,6 +56,9 @@ fn wiring(places: &Places, host: Host, reach: Reach) -> Result<Vec<HostCheck>> {
         if file.holds(Purpose::Hooks) && !missing.is_empty() {
             problems.push(format!("{path} lacks the hooks {}", missing.join(", ")));
         }
+        if found.iter().any(|found| found.is_outdated) {
+            problems.push(format!("{path} runs no hook when a file is read"));
+        }
         if merge.document.get("/disableAllHooks").is_some_and(|value| value == true) {
             disabled = Some(path.to_string());
         }

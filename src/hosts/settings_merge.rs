@@ -77,7 +77,7 @@ impl<'a> SettingsMerge<'a> {
         if !self.document.has_root() {
             self.added.containers.insert(String::new());
         }
-        self.remove_hooks(|found| found.binary != binary)?;
+        self.remove_hooks(|found| found.binary != binary || found.is_outdated)?;
         if self.file.holds(Purpose::Server) {
             self.add_server(binary)?;
         }

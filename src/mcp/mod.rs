@@ -1,6 +1,7 @@
 //! The MCP server, over stdio. Each call reads the settings and the vault anew, so outside edits
 //! are seen at once, and a failure is a tool result that the model can read.
 
+mod link_list;
 mod reading;
 mod schema;
 mod tool_result;

@@ -4,12 +4,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::link_list;
 use super::tool_result::{BUDGET, PAGE, Reply};
 use crate::config::Context;
 use crate::continuity::brief;
 use crate::error::Result;
 use crate::ops::query::Fitting;
-use crate::ops::{list, query, show};
+use crate::ops::{links, list, query, show};
 use crate::vault::Filter;
 
 /// Find notes and ingested files, the best first. Without a query, list the newest.
@@ -69,7 +70,7 @@ fn without_highlights(report: &query::Report) -> Value {
     report
 }
 
-/// Read a note.
+/// Read a note, with its links.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Read {
@@ -82,11 +83,18 @@ pub struct Read {
 
 impl Read {
     pub fn run(self, context: &Context) -> Result<Reply> {
-        let notes = show::run(context, &self.note, false)?.notes;
-        let all: String = notes
+        let shown = show::run(context, &self.note, false)?;
+        let mut all: String = shown
+            .notes
             .iter()
             .map(|shown| format!("--- {} ---\n{}\n", shown.name(), shown.content))
             .collect();
+        // A catalog or a raw file is no note, and has no links to give.
+        if let ([one], false) = (&shown.notes[..], shown.is_group)
+            && let Ok(links) = links::run(context, &one.note.path.to_string_lossy(), None, 1.0)
+        {
+            all += &link_list::of(&links);
+        }
         let mut rest = all.chars().skip(self.offset);
         let page: String = rest.by_ref().take(PAGE).collect();
         Ok(Reply::Text(if rest.next().is_some() {
@@ -109,8 +117,7 @@ pub struct Brief {
 impl Brief {
     pub fn run(self, context: &Context) -> Result<Reply> {
         let budget = self.budget.unwrap_or(brief::DEFAULT_BUDGET).min(BUDGET);
-        let request =
-            brief::Request { budget, persona: None, all: false, filter: Filter::default() };
+        let request = brief::Request { budget, ..brief::Request::default() };
         let report = brief::run(context, &request)?;
         Ok(Reply::Text(match (report.text.is_empty(), report.omitted) {
             (true, 0) => "There is nothing to tell yet.".into(),

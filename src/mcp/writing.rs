@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::hosts::wiring;
 use crate::ingest::{Access, Input, intake, scan};
 use crate::note::Kind;
-use crate::ops::{add, check, stats};
+use crate::ops::{add, check, edit, stats};
 use crate::source::analysis::{Analysis, Topic};
 use crate::store::file;
 use crate::upkeep::feedback::{self, Rating};
@@ -48,13 +48,16 @@ pub struct Write {
     tags: Vec<String>,
     related: Vec<String>,
     agent: Option<String>,
+    /// PATH or PATH:10-25
     files: Vec<String>,
     supersedes: Vec<String>,
+    /// Add the body to the note that title names
+    append: bool,
 }
 
 impl Write {
     pub fn run(self, context: &Context) -> Result<Reply> {
-        let Self { title, body, kind, tags, related, files, supersedes, agent } = self;
+        let Self { title, body, kind, tags, related, files, supersedes, agent, append } = self;
         check_in_project(context, &files)?;
         let kind = kind.as_deref().map(Kind::parse).transpose()?;
         add::run(
@@ -68,6 +71,7 @@ impl Write {
                 files,
                 supersedes,
                 agent,
+                append,
                 ..Default::default()
             },
         )
@@ -238,6 +242,7 @@ enum UpkeepAction {
     Helpful,
     Unhelpful,
     Outdated,
+    Replace,
 }
 
 /// Check and tidy the memory. Changes can be undone.
@@ -246,8 +251,10 @@ enum UpkeepAction {
 #[schemars(extend("required" = ["action"]))]
 pub struct Upkeep {
     action: UpkeepAction,
-    /// The note to rate or restore
+    /// The note to rate, restore or replace
     note: String,
+    /// For replace: its new text
+    body: String,
     reason: Option<String>,
     /// For lint, consolidate and prune: make the changes, not only show them
     apply: bool,
@@ -255,7 +262,7 @@ pub struct Upkeep {
 
 impl Upkeep {
     pub fn run(self, context: &Context) -> Result<Reply> {
-        let Self { action, note, reason, apply } = self;
+        let Self { action, note, body, reason, apply } = self;
         let mut planning = context.clone();
         planning.flags.dry_run |= !apply;
         let rate = |rating| {
@@ -280,8 +287,16 @@ impl Upkeep {
             UpkeepAction::Helpful => rate(Rating::Helpful),
             UpkeepAction::Unhelpful => rate(Rating::Unhelpful),
             UpkeepAction::Outdated => rate(Rating::Outdated),
+            UpkeepAction::Replace if body.trim().is_empty() => {
+                Err(Error::usage("replace needs a body")
+                    .with_hint("give the note's whole new text"))
+            }
+            UpkeepAction::Replace => {
+                let request = edit::Request { note, body: Some(body), ..Default::default() };
+                edit::run(context, &request).map(Reply::of)
+            }
             UpkeepAction::Missing => Err(Error::usage(
-                "the action is lint, stats, consolidate, prune, restore, helpful, unhelpful or outdated",
+                "the action is lint, stats, consolidate, prune, restore, helpful, unhelpful, outdated or replace",
             )),
         }
     }

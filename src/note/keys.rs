@@ -106,6 +106,8 @@ keys! {
     CONFIDENCE = "confidence", PLAIN;
     FILES = "files", PLAIN.members_own();
     FINGERPRINTS = "fingerprints", PLAIN.members_own();
+    /// What it is about in those files.
+    LANDMARKS = "file_landmarks", PLAIN.unsearched().members_own();
 
     // What decides a note's standing.
     PRIORITY = "priority", PLAIN.members_own().reserved();

@@ -29,6 +29,8 @@ pub struct Standing {
     pub importance: u8,
     /// In seconds since 1970: `expires_at`, or the last write plus `ttl` or the type's lifetime.
     pub expires: Option<i64>,
+    /// For an error note, in seconds: how long it lives on after it is recalled for a failure.
+    pub lifetime: Option<i64>,
     /// The last write that the properties tell of, in seconds since 1970.
     pub touched: Option<i64>,
     /// Orders the notes that were written within one second.
@@ -100,6 +102,9 @@ impl Standing {
                 .max();
         let lifetime = text(keys::TTL).and_then(date::span).or(declared.and_then(Kind::lifetime));
         let lifetime = lifetime.filter(|_| !is(keys::TTL, &PERMANENT));
+        // The end of a merged note is only that of its members' lifetimes.
+        let has_fixed_end =
+            time(keys::EXPIRES_AT).is_some() && properties.get(keys::HISTORY).is_none();
         let reinforced = time(keys::REINFORCED_AT);
         // A decision record's status may go on: "superseded by ADR 7".
         let status = text(keys::STATUS).filter(|_| kind == Some(Kind::Decision)).map(fold_case);
@@ -126,6 +131,7 @@ impl Standing {
             importance: grade(keys::IMPORTANCE).unwrap_or(USUAL),
             expires: time(keys::EXPIRES_AT)
                 .or(alive_from.zip(lifetime).map(|(start, span)| start + span)),
+            lifetime: lifetime.filter(|_| kind == Some(Kind::Error) && !has_fixed_end),
             touched,
             sequence: text(keys::SEQUENCE).and_then(|number| number.parse().ok()).unwrap_or(0),
             superseded: !properties.list(keys::SUPERSEDED_BY).iter().all(|by| by.trim().is_empty())

@@ -13,11 +13,12 @@ use crate::note::{self, Kind, Note, RELATED, keys, standing};
 use crate::text::{byte_size, one_line, same_name, shorten};
 use crate::upkeep::conflicts::{self, Conflict};
 use crate::upkeep::files;
-use crate::vault::fingerprint::Fingerprint;
+use crate::vault::Vault;
+use crate::vault::fingerprint::NamedFile;
 use crate::vault_path::VaultPathBuf;
-use crate::write::filing::store;
+use crate::write::filing::{self, store};
 use crate::write::redact::storable;
-use crate::write::{Action, Done, NewNote, tags, transact};
+use crate::write::{Action, Done, Draft, NewNote, tags, transact};
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -42,12 +43,14 @@ pub struct Request {
     pub description: Option<String>,
     /// Notes to link to.
     pub related: Vec<String>,
-    /// The files that it describes.
+    /// The files that it describes, each as `PATH` or `PATH:10-25`.
     pub files: Vec<String>,
     /// Notes that it replaces.
     pub supersedes: Vec<String>,
     /// Replace the text of the note that has this title.
     pub replace: bool,
+    /// Add the body to the note that the title names, which must be there.
+    pub append: bool,
     pub keep_secrets: bool,
 }
 
@@ -65,18 +68,18 @@ pub struct Report {
 
 pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
     let note = prepare(context, request)?;
-    let named = request.files.iter().map(|file| file.trim()).filter(|file| !file.is_empty());
-    let prints: Vec<Fingerprint> = named.map(|file| Fingerprint::take(context, file)).collect();
-    for print in prints.iter().filter(|print| !print.is_watched()) {
-        context.env.warn(format!("{} is not a file of this repository", print.path));
-    }
+    let named_files = NamedFile::all(context, &request.files);
     transact(context, Some(&format!("add {}", shorten(&note.title, 60))), |draft| {
         let related: Vec<VaultPathBuf> = request
             .related
             .iter()
             .map(|name| Ok(draft.vault.find(name)?.path.clone()))
             .collect::<Result<_>>()?;
-        let (path, mut action, preference) = if note.kind == Kind::Preference {
+        let mut note = note.clone();
+        let (path, mut action, preference) = if request.append {
+            let (path, action) = append(draft, &mut note)?;
+            (path, action, None)
+        } else if note.kind == Kind::Preference {
             let origin = draft.session()?;
             let (path, stated) = preference::state(
                 draft,
@@ -91,15 +94,16 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
             let action = continuity::renew(draft, &path, action)?;
             (path, action, None)
         };
-        let mut changed = files::attach(draft, &path, &prints)?;
+        let mut changed = files::attach(draft, &path, &named_files)?;
         for other in &related {
             changed |= draft.relate(&path, RELATED, other)?;
         }
         let mut superseded = Vec::new();
         for name in &request.supersedes {
-            let (old, marked) = conflicts::supersede(draft, &path, name)?;
-            superseded.push(draft.vault.absolute(&old));
-            changed |= marked;
+            let old = conflicts::replaced(&draft.vault, &path, name)?;
+            let marked = draft.supersede(&path, &old)?;
+            superseded.extend(marked.paths.iter().map(|path| draft.vault.absolute(path)));
+            changed |= marked.is_news;
         }
         if changed && action == Action::Unchanged {
             action = Action::Updated;
@@ -114,6 +118,35 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
         let conflicts = conflicts::check(&draft.vault, &path, &note, action == Action::Appended);
         Ok(Report { path: draft.vault.absolute(&path), action, conflicts, superseded, preference })
     })
+}
+
+/// Adds the body of `note` to the note that its title names, and gives it that note's title and type.
+fn append(draft: &mut Draft, note: &mut NewNote) -> Result<(VaultPathBuf, Action)> {
+    let (path, said) = appendable(&draft.vault, note)?;
+    if said.last().is_some_and(|last| last == note.body.trim()) {
+        return Ok((path, Action::Unchanged));
+    }
+    let action = filing::append(draft, &path, note)?;
+    Ok((path.clone(), continuity::renew(draft, &path, action)?))
+}
+
+/// The path of the note that `note` is to be added to, and the texts that it has.
+fn appendable(vault: &Vault, note: &mut NewNote) -> Result<(VaultPathBuf, Vec<String>)> {
+    if note.body.trim().is_empty() {
+        return Err(
+            Error::usage("there is nothing to append").with_hint("give the text as the body")
+        );
+    }
+    let old = vault.find(&note.title)?;
+    // Adding to `_global/` takes `--global`, which a host asks about.
+    if vault.is_global(&old.path) || old.is_conversation() {
+        return Err(Error::usage(format!("nothing can be appended to {}", vault.describe(old)))
+            .with_hint(
+                "it is a conversation, or holds in every project: write a note of your own",
+            ));
+    }
+    (note.title, note.kind) = (old.title().to_owned(), old.kind().unwrap_or(note.kind));
+    Ok((old.path.clone(), Note::parse(&vault.text(&old.path)?).entries()))
 }
 
 /// Checks the request, and moves any frontmatter at the top of the body into the note's own.

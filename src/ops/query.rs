@@ -16,7 +16,7 @@ use crate::search::operators::ReadQuery;
 use crate::search::strength::Strengths;
 use crate::search::{self, Asked, Match, Search, usage};
 use crate::text::{budget, path};
-use crate::vault::fingerprint::{Stale, Watch};
+use crate::vault::staleness::{Stale, Watch};
 use crate::vault::{Entry, Filter, Include, Outdating, Vault};
 use crate::vault_path::VaultPath;
 use crate::write::session::CONVERSATION;
@@ -100,7 +100,7 @@ pub struct Answer {
     pub source: Option<SourceLine>,
     /// The bytes of the snippet that matched.
     pub highlights: Vec<Range<usize>>,
-    /// Whether a file that it describes has changed or gone.
+    /// Whether what it is about in a file has changed or gone.
     pub stale: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stale_files: Vec<Stale>,
@@ -221,7 +221,7 @@ pub fn run(context: &Context, request: &Request, fitting: Option<Fitting>) -> Re
         format!("{fading} of these notes are fading: `agent-notes memory consolidate --dry-run` shows what can be merged.")
     });
     let suggestion = suggestion.or_else(|| matches.is_empty().then(|| where_else(&vault))?);
-    let (mut watch, outdating) = (Watch::new(context), Outdating::of(&vault));
+    let (mut watch, outdating) = (Watch::new(&vault), Outdating::of(&vault));
     let found = |found: Match| {
         let explanation = request.explain.then(|| Explanation::of(&found, factors(found.note)));
         let Match { note, score, snippet, .. } = found;

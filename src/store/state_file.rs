@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use super::{Lock, file};
 use crate::config::Context;
 use crate::error::{At, Result};
+use crate::text::date;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -24,6 +25,14 @@ impl<'a, T: Clone + Default + PartialEq + Serialize + DeserializeOwned> StateFil
     /// `name` is its path from the hooks' folder.
     pub fn named(context: &'a Context, name: &str) -> Self {
         Self { context, path: context.env.hooks_dir().join(name), kind: PhantomData }
+    }
+
+    /// One of the running session's files. Without an id, a day in one directory counts as a session.
+    pub fn of_session(context: &'a Context, extension: &str) -> Self {
+        let env = &context.env;
+        let unnamed = || format!("{} {}", date::day(env.now()), env.cwd.display());
+        let id = context.session().map_or_else(unnamed, str::to_owned);
+        Self::named(context, &format!("sessions/{:016x}.{extension}", super::hash(id.as_bytes())))
     }
 
     pub fn read(&self) -> T {

@@ -15,10 +15,6 @@ impl Budget {
         Self { left: characters }
     }
 
-    pub fn left(&self) -> usize {
-        self.left
-    }
-
     /// Whether `text` fits. If it does, its room is taken.
     pub fn spend(&mut self, text: &str) -> bool {
         let Some(left) = self.left.checked_sub(size(text)) else { return false };

@@ -14,6 +14,7 @@ pub mod plural;
 pub mod private;
 mod sentences;
 mod spelling;
+mod stem_set;
 #[cfg(test)]
 pub mod tests;
 pub mod words;
@@ -28,6 +29,7 @@ pub use lines::{fence, has_lines_of, is_bullet, is_heading, is_in_field, line_st
 pub use name::{check_name, slug};
 pub use sentences::sentences;
 pub use spelling::{Speller, closest};
+pub use stem_set::Stems;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 

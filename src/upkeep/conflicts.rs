@@ -6,14 +6,14 @@ use serde::Serialize;
 
 use crate::english::{self, Text};
 use crate::error::{Error, ErrorKind, Result};
-use crate::note::{Kind, Note, Signature};
+use crate::note::{Kind, Signature};
 use crate::text::same_name;
+use crate::vault::likeness::{likeliest, opening};
 use crate::vault::{Entry, Vault};
 use crate::vault_path::{VaultPath, VaultPathBuf};
-use crate::write::{Draft, NewNote};
+use crate::write::NewNote;
 
 const CANDIDATES: usize = 20;
-const COMPARED_BYTES: usize = 4 << 10;
 
 #[derive(Serialize)]
 pub struct Conflict {
@@ -40,21 +40,11 @@ pub fn check(vault: &Vault, path: &VaultPath, new: &NewNote, is_appended: bool) 
     let likeness = |note: &Entry| {
         note.card.signature.likeness(&signature) + f32::from(same_name(note.title(), &new.title))
     };
-    let peers = vault.notes.iter().filter(is_peer).map(|note| (likeness(note), note));
-    let mut likely: Vec<(f32, &Entry)> = peers.filter(|(likeness, _)| *likeness > 0.0).collect();
-    let order = |a: &(f32, &Entry), b: &(f32, &Entry)| {
-        b.0.total_cmp(&a.0)
-            .then_with(|| (b.1.recency(), &b.1.path).cmp(&(a.1.recency(), &a.1.path)))
-    };
-    if likely.len() > CANDIDATES {
-        likely.select_nth_unstable_by(CANDIDATES, order);
-        likely.truncate(CANDIDATES);
-    }
-    likely.sort_by(order);
+    let likely = likeliest(vault.notes.iter().filter(is_peer), CANDIDATES, likeness);
     let new = Text::new(&new.title, opening(&new.body));
-    let compare = |(_, old): (f32, &Entry)| {
-        let said = Note::parse(&vault.or_warn(vault.text(&old.path))?).entries().join("\n\n");
-        let kind = english::conflict(&Text::new(old.title(), opening(&said)), &new)?;
+    let compare = |old: &Entry| {
+        let (title, body) = old.statement(&vault.or_warn(vault.text(&old.path))?);
+        let kind = english::conflict(&Text::new(&title, &body), &new)?;
         // An update is meant to overlap with its page.
         (old.path != path || kind != english::Relation::Overlap).then(|| Conflict {
             path: vault.absolute(&old.path),
@@ -65,19 +55,9 @@ pub fn check(vault: &Vault, path: &VaultPath, new: &NewNote, is_appended: bool) 
     likely.into_iter().filter_map(compare).collect()
 }
 
-fn opening(text: &str) -> &str {
-    &text[..text.floor_char_boundary(COMPARED_BYTES)]
-}
-
-/// Marks the note called `name` as replaced by the one at `new`. Returns its path, and whether anything changed.
-pub fn supersede(draft: &mut Draft, new: &VaultPath, name: &str) -> Result<(VaultPathBuf, bool)> {
-    let old = replaced(&draft.vault, new, name)?;
-    let changed = draft.supersede(new, &old)?;
-    Ok((old, changed))
-}
-
-/// The new note often has the title of the one that it replaces, and so may earlier versions.
-fn replaced(vault: &Vault, new: &VaultPath, name: &str) -> Result<VaultPathBuf> {
+/// The note called `name` that the one at `new` is to replace. The new note often has the same
+/// title, and so may earlier versions.
+pub fn replaced(vault: &Vault, new: &VaultPath, name: &str) -> Result<VaultPathBuf> {
     let error = match vault.find(name) {
         Ok(note) if note.path != new => return Ok(note.path.clone()),
         Err(error) if error.kind != ErrorKind::Ambiguous => return Err(error),

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::note::emit::Field;
 use crate::note::keys;
 use crate::text::{date, one_line, shorten};
-use crate::vault::fingerprint::{Fingerprint, Watch};
+use crate::vault::staleness::Watch;
 use crate::write::redact::redacted;
 use crate::write::{Done, transact};
 
@@ -63,20 +63,19 @@ pub fn run(context: &Context, request: &Request) -> Result<Done<Report>> {
     transact(context, Some(&format!("feedback {name}")), |draft| {
         let note = draft.vault.find(&request.note)?;
         let (path, before) = (note.path.clone(), note.card.standing.clone());
-        let mut watch = Watch::new(context);
-        let prints = watch.covers(note).then(|| Fingerprint::recorded(&note.summary().properties));
+        let is_helpful = request.rating == Rating::Helpful;
+        let prints = if is_helpful { Watch::new(&draft.vault).refreshed(note) } else { Vec::new() };
         draft.set(
             &path,
             keys::FEEDBACK_SCORE,
             &Field::bare(before.score.saturating_add(points)),
         )?;
-        if request.rating == Rating::Helpful {
+        if is_helpful {
             let verifications = before.verifications.saturating_add(1);
             draft.set(&path, keys::VERIFICATIONS, &Field::bare(verifications))?;
             draft.set(&path, keys::REINFORCED_AT, &Field::bare(now))?;
-            if let Some(prints) = prints {
-                let fresh: Vec<_> = prints.iter().map(|print| watch.refreshed(print)).collect();
-                files::record(draft, &path, &fresh)?;
+            if !prints.is_empty() {
+                files::record(draft, &path, &prints)?;
             }
         }
         draft.edit(&path, |note| note.add_items(keys::FEEDBACK, reason.as_slice()))?;

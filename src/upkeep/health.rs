@@ -8,7 +8,7 @@ use super::{consolidate, prune};
 use crate::error::Result;
 use crate::search::strength::Strengths;
 use crate::text::{count, path};
-use crate::vault::fingerprint::Watch;
+use crate::vault::staleness::Watch;
 use crate::vault::{Entry, Vault};
 
 #[derive(Default, Serialize)]
@@ -42,8 +42,8 @@ pub fn check(vault: &Vault) -> Result<Health> {
     let crowded: Vec<String> =
         sizes.iter().map(|(name, notes)| format!("{name} ({})", count(*notes, "note"))).collect();
 
-    let mut watch = Watch::new(context);
-    let stale = active().filter(|note| !watch.stale(note).is_empty()).count();
+    let mut watch = Watch::new(vault);
+    let stale = active().filter(|note| !watch.changed(note).is_empty()).count();
     let due = prune::select(vault, &strengths, &Default::default());
     let unused = due.iter().filter(|(note, _)| !strengths.was_used(note)).count();
     let flags = [

@@ -3,6 +3,7 @@
 mod archive;
 
 mod claims;
+pub mod clashes;
 pub mod conflicts;
 pub mod consolidate;
 pub mod feedback;
@@ -14,5 +15,3 @@ mod merged_text;
 mod merging;
 pub mod prune;
 pub mod restore;
-
-pub use self::files::notes_about;

@@ -78,7 +78,11 @@ impl Condition {
                 needle.is_in(path::below(&note.path, &vault.scope.link_root).unwrap_or(&note.path))
                     || (note.is_original() && needle.is_in(note.file_name()))
             }
-            Self::FileName(needle) => needle.is_in(path::name(if note.is_original() { note.file_name() } else { &note.path })),
+            Self::FileName(needle) => needle.is_in(path::name(if note.is_original() {
+                note.file_name()
+            } else {
+                &note.path
+            })),
             Self::OpenTask(needle) => {
                 let text = vault.or_warn(vault.text_of(note));
                 text.is_some_and(|text| needle.open_task(&text).is_some())

@@ -242,8 +242,8 @@ impl Entry {
 
     /// Whether someone wrote it to say what is known of a subject.
     pub fn is_written_up(&self) -> bool {
-        !(self.is_original() || self.is_stub() || self.is_record())
-            && !matches!(self.kind(), Some(Kind::Source | Kind::Session))
+        let is_of_a_source_or_session = matches!(self.kind(), Some(Kind::Source | Kind::Session));
+        !(self.is_original() || self.is_stub() || self.is_record() || is_of_a_source_or_session)
     }
 
     /// Whether it is a page that still waits for its text.

@@ -1,31 +1,31 @@
-//! The files that a note describes, and whether they still hold what they held. A fingerprint is
-//! of content without line ends, at a path from the repository's top, so it holds in every clone.
-//! No file outside the repository is read.
+//! The files that a note describes, as they were when it was written. A fingerprint is of content
+//! without line ends, at a path from the repository's top, so it holds in every clone. No file
+//! outside the repository is read.
 
-use std::fmt;
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
-use foldhash::HashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::Entry;
+use super::landmarks::{Landmark, LineRange, SourceText, line_range};
 use crate::config::Context;
 use crate::note::emit::Field;
-use crate::note::{Kind, Properties, keys};
-use crate::text::path;
+use crate::note::{Properties, keys};
+use crate::text::{decode, path};
 
 /// The hash of a file that is not there.
 const ABSENT: &str = "absent";
-/// A file is followed through this many renames.
-const RENAMES: usize = 8;
+/// A larger file has no landmarks.
+const LARGEST_SOURCE: u64 = 4 << 20;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
     pub path: String,
     /// `None` for what cannot be watched: a folder, or a file outside the repository.
-    hash: Option<String>,
+    pub(super) hash: Option<String>,
+    pub(super) landmarks: Vec<Landmark>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -37,6 +37,57 @@ pub enum FileState {
     Unknown,
 }
 
+/// A file that somebody named for a note, with the lines that they named.
+pub struct NamedFile {
+    print: Fingerprint,
+    ranges: Vec<LineRange>,
+}
+
+impl NamedFile {
+    /// Reads `PATH`, `PATH:10` and `PATH:10-25`, and warns of what cannot be watched.
+    pub fn all(context: &Context, typed: &[String]) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        for typed in typed.iter().map(|file| file.trim()).filter(|file| !file.is_empty()) {
+            let named = Self::one(context, typed);
+            match all.iter_mut().find(|known| known.print.path == named.print.path) {
+                Some(known) => known.ranges.extend(named.ranges),
+                None => all.push(named),
+            }
+        }
+        all
+    }
+
+    fn one(context: &Context, typed: &str) -> Self {
+        let mut print = Fingerprint::take(context, typed);
+        let mut ranges = Vec::new();
+        if !print.is_watched()
+            && let Some((file, lines)) = typed.rsplit_once(':')
+            && let Some(range) = line_range(lines)
+        {
+            print = Fingerprint::take(context, file);
+            if print.source(context).is_some_and(|source| source.has_any_of(&range)) {
+                ranges.push(range);
+            } else if print.is_watched() {
+                context.env.warn(format!(
+                    "{file} has no text in the lines {lines}, so the note is about the whole file; \
+                     name lines as PATH:FIRST-LAST"
+                ));
+            }
+        }
+        if !print.is_watched() {
+            context.env.warn(format!("{} is not a file of this repository", print.path));
+        }
+        Self { print, ranges }
+    }
+
+    /// Its fingerprint for a note with this markdown.
+    pub fn fingerprint(&self, context: &Context, note: &str) -> Fingerprint {
+        let source = self.print.source(context);
+        let landmarks = source.map(|source| Landmark::all(&source, &self.ranges, note));
+        Fingerprint { landmarks: landmarks.unwrap_or_default(), ..self.print.clone() }
+    }
+}
+
 impl Fingerprint {
     /// Of the file that `typed` names from the working directory, or else from the repository's top.
     pub fn take(context: &Context, typed: &str) -> Self {
@@ -44,18 +95,26 @@ impl Fingerprint {
         let places = [context.env.absolute(typed), context.env.absolute(top.join(typed))];
         let place = places.iter().find(|place| place.exists()).unwrap_or(&places[0]);
         match path::within(top, place).filter(|path| !path.is_empty()) {
-            Some(path) => Self { hash: hash(top, &path), path },
-            None => Self { path: typed.to_owned(), hash: None },
+            Some(path) => Self::at(context, path),
+            None => Self { path: typed.to_owned(), hash: None, landmarks: Vec::new() },
         }
     }
 
-    /// The properties that record `prints`: `files` for people, and `fingerprints` as `HASH PATH`.
+    /// Of the file at this path from the repository's top.
+    pub(super) fn at(context: &Context, path: String) -> Self {
+        Self { hash: hash(top(context), &path), path, landmarks: Vec::new() }
+    }
+
+    /// The properties that record `prints`: `files` for people, `fingerprints` as `HASH PATH`, and
+    /// `landmarks` as `LANDMARK PATH`.
     pub fn properties(prints: &[Self]) -> Vec<(String, Field)> {
-        let files: Vec<String> = prints.iter().map(|print| print.path.clone()).collect();
-        let hashes = prints
-            .iter()
-            .filter_map(|print| Some(format!("{} {}", print.hash.as_ref()?, print.path)));
-        [(keys::FILES, files), (keys::FINGERPRINTS, hashes.collect())]
+        let (mut files, mut hashes, mut landmarks) = (Vec::new(), Vec::new(), Vec::new());
+        for Self { path, hash, landmarks: own } in prints {
+            files.push(path.clone());
+            hashes.extend(hash.iter().map(|hash| format!("{hash} {path}")));
+            landmarks.extend(own.iter().map(|landmark| format!("{landmark} {path}")));
+        }
+        [(keys::FILES, files), (keys::FINGERPRINTS, hashes), (keys::LANDMARKS, landmarks)]
             .into_iter()
             .filter(|(_, items)| !items.is_empty())
             .map(|(key, items)| (key.to_owned(), Field::List(items)))
@@ -64,117 +123,50 @@ impl Fingerprint {
 
     /// What [`Self::properties`] recorded.
     pub fn recorded(properties: &Properties) -> Vec<Self> {
-        let hashes = properties.list(keys::FINGERPRINTS);
         let print = |path: &String| {
-            let own =
-                hashes.iter().filter_map(|item| item.split_once(' ')).find(|(_, of)| of == path);
-            Self { path: path.clone(), hash: own.map(|(hash, _)| hash.to_owned()) }
+            let own = |key| {
+                let items = properties.list(key).iter().filter_map(|item| item.split_once(' '));
+                items.filter(|(_, of)| of == path).map(|(value, _)| value)
+            };
+            Self {
+                path: path.clone(),
+                hash: own(keys::FINGERPRINTS).next().map(str::to_owned),
+                landmarks: own(keys::LANDMARKS).filter_map(Landmark::parse).collect(),
+            }
         };
         properties.list(keys::FILES).iter().map(print).collect()
     }
 
     /// Whether a change of the file can be noticed, and it is there.
     pub fn is_watched(&self) -> bool {
-        self.hash.as_ref().is_some_and(|hash| hash != ABSENT)
+        self.hash.is_some() && !self.is_missing()
+    }
+
+    pub(super) fn is_missing(&self) -> bool {
+        self.hash.as_deref() == Some(ABSENT)
     }
 
     pub fn state(&self, context: &Context) -> FileState {
-        let Some(then) = &self.hash else { return FileState::Unknown };
-        match hash(top(context), &self.path) {
+        self.state_beside(&Self::at(context, self.path.clone()))
+    }
+
+    /// What has become of the file, whose fingerprint today is `now`.
+    pub(super) fn state_beside(&self, now: &Self) -> FileState {
+        match self.hash.as_ref().zip(now.hash.as_ref()) {
             None => FileState::Unknown,
-            Some(now) if now == *then => FileState::Unchanged,
-            Some(now) if now == ABSENT => FileState::Missing,
+            Some((then, now)) if then == now => FileState::Unchanged,
+            Some(_) if now.is_missing() => FileState::Missing,
             Some(_) => FileState::Changed,
         }
     }
-}
 
-/// A file that is no longer what a note described.
-#[derive(Clone, Debug, Serialize)]
-pub struct Stale {
-    pub file: String,
-    pub state: FileState,
-}
-
-impl fmt::Display for Stale {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let what = if self.state == FileState::Missing { "has gone" } else { "has changed" };
-        write!(out, "{} {what}", self.file)
-    }
-}
-
-/// Checks notes against the work tree. It reads each file once, and starts git only for a missing one.
-pub struct Watch<'a> {
-    context: &'a Context,
-    /// By recorded path.
-    current: HashMap<String, Fingerprint>,
-    /// What git prints of the renames that are not committed.
-    uncommitted: Option<String>,
-}
-
-impl<'a> Watch<'a> {
-    pub fn new(context: &'a Context) -> Self {
-        Self { context, current: HashMap::default(), uncommitted: None }
-    }
-
-    /// Whether the note has files, and they are this project's. `resume` looks after a checkpoint's.
-    pub fn covers(&self, note: &Entry) -> bool {
-        let scope = &self.context.scope;
-        !note.card.files.is_empty()
-            && note.kind() != Some(Kind::Checkpoint)
-            && scope.holds(&note.path)
-            && (scope.layout.has_project_folders()
-                || note.card.standing.may_be_of(&scope.project.name))
-    }
-
-    pub fn stale(&mut self, note: &Entry) -> Vec<Stale> {
-        if !self.covers(note) {
-            return Vec::new();
-        }
-        let check = |then: Fingerprint| {
-            let recorded = then.hash.as_ref()?;
-            let now = self.refreshed(&then);
-            let hash = now.hash.filter(|hash| hash != recorded)?;
-            let state = if hash == ABSENT { FileState::Missing } else { FileState::Changed };
-            Some(Stale { file: now.path, state })
-        };
-        Fingerprint::recorded(&note.summary().properties).into_iter().filter_map(check).collect()
-    }
-
-    /// The fingerprint that the file has now, under the name that it has now.
-    pub fn refreshed(&mut self, then: &Fingerprint) -> Fingerprint {
-        if let Some(known) = self.current.get(&then.path) {
-            return known.clone();
-        }
-        let top = top(self.context);
-        let mut now = Fingerprint { hash: hash(top, &then.path), path: then.path.clone() };
-        for _ in 0..RENAMES {
-            let is_missing = now.hash.as_deref() == Some(ABSENT);
-            let Some(path) = is_missing.then(|| self.renamed(&now.path)).flatten() else { break };
-            now = Fingerprint { hash: hash(top, &path), path };
-        }
-        self.current.insert(then.path.clone(), now.clone());
-        now
-    }
-
-    /// The name that git saw the file get, in the index or in the commit that took its old one.
-    fn renamed(&mut self, old: &str) -> Option<String> {
-        let git = self.context.scope.repository.as_ref()?;
-        let renames = |command: &[&str]| {
-            let flags = ["-M", "--diff-filter=R", "--name-status", "-z", "--"];
-            git.ask(&[command, &flags].concat()).unwrap_or_default()
-        };
-        let new_name = |listing: &str| {
-            let fields: Vec<&str> = listing.split('\0').collect();
-            fields.chunks_exact(3).find(|row| row[1] == old).map(|row| row[2].to_owned())
-        };
-        let uncommitted =
-            self.uncommitted.get_or_insert_with(|| renames(&["diff-index", "--cached", "HEAD"]));
-        new_name(uncommitted).or_else(|| {
-            let last = git.ask(&["--literal-pathspecs", "rev-list", "-1", "HEAD", "--", old])?;
-            let last = last.lines().next()?;
-            new_name(&renames(&["diff-tree", "-r", "--no-commit-id", last]))
-        })
+    /// The text that the file has now.
+    pub(super) fn source(&self, context: &Context) -> Option<SourceText> {
+        let mut file = open(top(context), &self.path).ok().filter(|_| self.is_watched())?;
+        (file.metadata().ok()?.len() <= LARGEST_SOURCE).then_some(())?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).ok()?;
+        Some(SourceText::of(&decode(&bytes).0))
     }
 }
 
@@ -189,13 +181,20 @@ fn top(context: &Context) -> &Path {
     context.scope.repository.as_ref().map_or(&context.env.cwd, |repository| &repository.work_tree)
 }
 
+/// Opens only a plain file that really lies below `top`.
+fn open(top: &Path, path: &str) -> io::Result<File> {
+    let place = crate::platform::canonical(top.join(path))?;
+    if !place.starts_with(crate::platform::canonical(top)?) || !place.is_file() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    File::open(place)
+}
+
 fn hash(top: &Path, path: &str) -> Option<String> {
-    let place = match crate::platform::canonical(top.join(path)) {
-        Ok(place) => place,
-        Err(cause) => return (cause.kind() == std::io::ErrorKind::NotFound).then(|| ABSENT.into()),
+    let mut file = match open(top, path) {
+        Ok(file) => file,
+        Err(cause) => return (cause.kind() == io::ErrorKind::NotFound).then(|| ABSENT.into()),
     };
-    (place.starts_with(crate::platform::canonical(top).ok()?) && place.is_file()).then_some(())?;
-    let mut file = std::fs::File::open(place).ok()?;
     let (mut hasher, mut buffer) = (Xxh3::new(), vec![0; 64 << 10]);
     loop {
         match file.read(&mut buffer).ok()? {

@@ -8,7 +8,7 @@ use globset::{Glob, GlobSet};
 use serde::{Deserialize, Serialize};
 
 use super::digests::CachedCards;
-use super::{Entry, FileKind, OtherFile, Vault};
+use super::{Entry, FileKind, OtherFile, Vault, renewals};
 use crate::config::obsidian::Excluded;
 use crate::config::{Catalog, Context, GLOBAL, Scope, is_project_folder, person};
 use crate::error::Result;
@@ -82,6 +82,7 @@ impl<'a> Vault<'a> {
             notes: Vec::new(),
             files: Vec::new(),
             include: if include == Include::Excluded { include } else { Include::Notes },
+            renewals: OnceLock::new(),
             positions: OnceLock::new(),
             resolver: OnceLock::new(),
             raw_contents: OnceLock::new(),
@@ -95,6 +96,9 @@ impl<'a> Vault<'a> {
         let found = vault.confine(found);
         let stamped = vault.sort_out(found);
         vault.take_in(stamped, &cards, started);
+        for note in &mut vault.notes {
+            renewals::apply(context, &vault.renewals, note);
+        }
         if matches!(include, Include::Sources | Include::AllVersions) {
             vault.take_in_originals(include);
         }

@@ -10,6 +10,8 @@ mod entry;
 mod filter;
 pub mod fingerprint;
 mod grounds;
+mod landmarks;
+pub mod likeness;
 mod load;
 pub mod lookup;
 mod mentions;
@@ -18,8 +20,10 @@ pub mod neighbours;
 pub mod raw;
 pub mod raw_citation;
 mod raw_contents;
+pub mod renewals;
 mod resolver;
 pub mod sources;
+pub mod staleness;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -70,6 +74,8 @@ pub struct Vault<'a> {
     pub cache: Cache,
     include: Include,
     hidden: load::Hidden,
+    /// Loaded only if some note has a use for them.
+    renewals: OnceLock<renewals::Renewals>,
     positions: OnceLock<HashMap<VaultPathBuf, usize>>,
     resolver: OnceLock<Resolver>,
     raw_contents: OnceLock<HashMap<VaultPathBuf, raw::Contents>>,
@@ -240,6 +246,7 @@ impl<'a> Vault<'a> {
         }
         let mut entry = Entry::of_bytes(path, bytes, self.context.env.now().as_second());
         entry.card.standing.archived = is_archived(self.context, path);
+        renewals::apply(self.context, &self.renewals, &mut entry);
         match self.position(path) {
             Some(at) => self.notes[at] = entry,
             None => {

@@ -47,7 +47,6 @@ pub fn store(draft: &mut Draft, note: &NewNote, replace: bool) -> Result<(VaultP
     }
     let Some(path) = target else { return Ok((create(draft, note)?, Action::Created)) };
 
-    let body = draft.link_titles(path, &note.body);
     let (blank, untitled) =
         draft.note(path).map(|old| (old.card.blank, old.title().starts_with(session::UNTITLED)))?;
     let fills = replace || (blank && (untitled || note.kind != Kind::Session));
@@ -66,17 +65,23 @@ pub fn store(draft: &mut Draft, note: &NewNote, replace: bool) -> Result<(VaultP
             ))
         })?;
     }
-    let now = context.env.now();
-    draft.edit(path, |old| {
-        Ok(if fills {
-            old.replace_text(&body)
-        } else {
-            old.append_update(now, &update_text(old, note, &body))
-        })
-    })?;
+    if !fills {
+        return append(draft, path, note).map(|action| (path.clone(), action));
+    }
+    let body = draft.link_titles(path, &note.body);
+    draft.edit(path, |old| Ok(old.replace_text(&body)))?;
     merge_properties(draft, path, note)?;
     touch(draft, path)?;
-    Ok((path.clone(), if fills { Action::Updated } else { Action::Appended }))
+    Ok((path.clone(), Action::Updated))
+}
+
+/// Adds the text of `note` to the note at `path`, as an update.
+pub fn append(draft: &mut Draft, path: &VaultPath, note: &NewNote) -> Result<Action> {
+    let (body, now) = (draft.link_titles(path, &note.body), draft.context.env.now());
+    draft.edit(path, |old| Ok(old.append_update(now, &update_text(old, note, &body))))?;
+    merge_properties(draft, path, note)?;
+    touch(draft, path)?;
+    Ok(Action::Appended)
 }
 
 /// The notes that `note` would repeat or continue, the newest first.

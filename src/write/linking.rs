@@ -2,7 +2,7 @@
 
 use super::draft::Draft;
 use crate::error::Result;
-use crate::note::{Form, Kind, Note, Splice, emit, keys, name_key};
+use crate::note::{Form, Kind, Note, Splice, emit, name_key};
 use crate::text::path;
 use crate::vault::Entry;
 use crate::vault_path::VaultPath;
@@ -94,13 +94,5 @@ impl Draft<'_> {
     /// Adds a link to `to` to the list property `key` of the note `from`.
     pub fn list_link(&mut self, from: &VaultPath, key: &str, to: &VaultPath) -> Result<bool> {
         self.edit(from, |note| note.add_items(key, &[property_link(from, to)]))
-    }
-
-    /// Marks `old` as replaced by `new`. Returns whether anything changed.
-    pub fn supersede(&mut self, new: &VaultPath, old: &VaultPath) -> Result<bool> {
-        Ok(self.list_link(old, keys::SUPERSEDED_BY, new)?
-            | self.list_link(new, keys::SUPERSEDES, old)?
-            // Going back to an earlier fact must not leave both notes hidden.
-            | self.unset(new, keys::SUPERSEDED_BY)?)
     }
 }

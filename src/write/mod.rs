@@ -16,6 +16,7 @@ pub mod redact;
 pub mod relink;
 mod seen;
 pub mod session;
+mod superseding;
 pub mod tags;
 mod transaction;
 

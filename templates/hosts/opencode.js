@@ -4,6 +4,8 @@ import { execFile } from "node:child_process";
 
 const BINARY = "agent-notes";
 const TIMEOUT_MS = 10_000;
+/** @type {Record<string, string>} Claude Code's name for each tool that takes a file. */
+const FILE_TOOLS = { read: "Read", edit: "Edit", write: "Write" };
 
 /**
  * @typedef {{ sessionID?: string }} InSession
@@ -108,9 +110,9 @@ export const AgentNotes = async ({ directory, client }) => {
     "tool.execute.after": async ({ sessionID, tool, args }, result) => {
       if (!sessionID || !result) return;
       let notes = "";
-      if (tool === "edit" || tool === "write") {
+      if (Object.hasOwn(FILE_TOOLS, tool)) {
         notes = await hook("tool", "PostToolUse", sessionID, {
-          tool_name: tool === "edit" ? "Edit" : "Write",
+          tool_name: FILE_TOOLS[tool],
           tool_input: { file_path: args?.filePath },
         });
       } else if (tool === "bash" && result.metadata?.exit) {

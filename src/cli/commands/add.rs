@@ -62,7 +62,7 @@ pub struct Add {
     /// A note to link to. Repeat it for several
     #[arg(long, value_name = "NOTE")]
     related: Vec<String>,
-    /// The files that it describes, with commas between them. The note is marked stale when one changes
+    /// The files that it describes, with commas between them; PATH:10-25 names lines. The note is marked stale when what it is about changes
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     files: Vec<String>,
     /// An older note that this one replaces, which is then hidden. Repeat it for several
@@ -104,6 +104,7 @@ impl Add {
             files: self.files,
             supersedes: self.supersedes,
             replace: self.replace,
+            append: false,
             keep_secrets: self.keep_secrets,
         };
         if !self.surplus.is_empty() {

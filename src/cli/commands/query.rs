@@ -146,7 +146,8 @@ fn render(app: &App, asked: &str, report: &Report) -> String {
             done = mark.end;
         }
         let whose = if found.own { "your own " } else { "" };
-        let kind = Style::Cyan.paint(format_args!("[{whose}{}]", found.kind.as_deref().unwrap_or("note")));
+        let kind =
+            Style::Cyan.paint(format_args!("[{whose}{}]", found.kind.as_deref().unwrap_or("note")));
         let place = Style::Dim.paint(match &found.source {
             Some(source) => source.citation.clone(),
             None => format!("{}:{}", app.path(&found.path), found.line),

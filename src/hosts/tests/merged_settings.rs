@@ -171,7 +171,7 @@ fn a_moved_or_renamed_binary_replaces_the_old_one() {
         machine.install(&Host::ALL);
     }
     assert!(machine.snapshot().values().flatten().all(|text| !text.contains("old/notes")));
-    assert_eq!(machine.read(SETTINGS).matches("new/notes").count(), 7);
+    assert_eq!(machine.read(SETTINGS).matches("new/notes").count(), 8);
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use super::{MODES, in_order, lacks};
-use crate::harness::{World, column};
+use crate::harness::World;
 
 #[test]
 fn the_brief_is_in_order_of_worth_and_old_work_shows_its_age() {
@@ -25,7 +25,6 @@ fn the_brief_is_in_order_of_worth_and_old_work_shows_its_age() {
                 "called Ann",
                 "Use tabs",
                 "Rework (10 days ago, expired)",
-                "Decline",
                 "Postgres",
                 "Aside",
                 "Monday (10 days ago)",
@@ -33,7 +32,9 @@ fn the_brief_is_in_order_of_worth_and_old_work_shows_its_age() {
                 "Cents",
             ],
         );
-        let paths = column(&world.gives("brief")["items"], "path");
+        let items = world.gives("brief")["items"].take();
+        let paths: Vec<_> =
+            items.as_array().unwrap().iter().map(|it| world.short(&it["path"])).collect();
         assert_eq!(paths.len(), 7);
         in_order(&text, &paths.iter().map(String::as_str).collect::<Vec<_>>());
         lacks(&world.says("brief --user bob"), &["called Ann", "Use tabs"]);

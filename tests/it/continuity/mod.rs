@@ -1,6 +1,8 @@
 //! Types and lifetimes, checkpoints, plans, threads, people and the brief.
 
 mod brief;
+pub mod coverage;
+mod finished;
 mod library;
 mod looking_back;
 mod people;

@@ -77,6 +77,8 @@ fn claude_code_has_a_memory_after_install() {
     let client = Client::installed();
     the_brief_and_a_name_reach_the_model(&client);
     ingest_leaves_linked_pages_unasked(&client);
+    a_files_note_arrives_before_the_edit(&client);
+    a_subagent_gets_a_short_brief(&client);
     a_search_works_over_mcp(&client);
     a_reset_needs_approval(&client);
     the_conversation_is_kept_and_a_backfill_needs_approval(&client);
@@ -128,6 +130,32 @@ EOF";
     let linked = column(&world.json(&["links", "Refund policy"])["outgoing"], "path").join(" ");
     assert!(linked.contains("refund-window.md") && linked.contains("paylane.md"), "{linked}");
     assert_eq!(world.findings("broken-link"), [""; 0]);
+}
+
+fn a_files_note_arrives_before_the_edit(client: &Client) {
+    let file = client.world.cwd.join("tax.py");
+    put(&file, "RATE = 19\n");
+    client.world.git(&["add", "tax.py"]);
+    client.world.git(&["commit", "-qm", "Add the rate"]);
+    client.world.add(&["Tax rate", "Ask Finance first.", "context", "--files", "tax.py"]);
+    let edit = json!({"file_path": file, "old_string": "19", "new_string": "7"});
+    let (_, denied) =
+        client.converse("hello", &[("Read", json!({"file_path": file})), ("Edit", edit)]);
+    // The second request is the one that the model answers with its edit.
+    let times = |request: &Value| request["messages"].to_string().matches("Finance first").count();
+    assert_eq!(client.mock.requests().iter().map(times).collect::<Vec<_>>(), [0, 1, 1]);
+    assert!(denied.len() == 1 && denied[0].contains("old_string"), "no hook approves: {denied:?}");
+}
+
+fn a_subagent_gets_a_short_brief(client: &Client) {
+    let task =
+        json!({"description": "Count", "prompt": "Count the wombats.", "run_in_background": false});
+    client.converse("hello", &[("Agent", task)]);
+    let seen: Vec<_> = client.mock.requests().iter().map(|it| it["messages"].to_string()).collect();
+    let own =
+        seen.iter().find(|it| it.contains("the wombats") && !it.contains("tool_use")).unwrap();
+    assert!(own.contains("# Memory brief") && own.contains("Prices are integer cents"), "{own}");
+    assert!(!own.contains("Ottilie"), "{own}");
 }
 
 fn a_search_works_over_mcp(client: &Client) {

@@ -3,6 +3,7 @@
 mod capture;
 #[cfg(target_os = "linux")]
 mod client;
+mod files;
 mod hosts;
 #[cfg(target_os = "linux")]
 mod mock;
@@ -50,6 +51,12 @@ impl World {
     #[track_caller]
     pub fn say(&self, prompt: &str) -> Value {
         self.hook("prompt", json!({"prompt": prompt}))
+    }
+
+    #[track_caller]
+    pub fn read_file(&self, file: &str) -> Value {
+        let input = json!({"file_path": self.cwd.join(file)});
+        self.hook("tool", json!({"tool_name": "Read", "tool_input": input}))
     }
 
     #[track_caller]

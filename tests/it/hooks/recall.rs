@@ -78,8 +78,6 @@ fn an_edit_recalls_the_notes_that_name_that_file() {
     let world = with_a_pattern();
     world.add(&["Another cart", "See admin/cart.rs and src/cart.rs.bak.", "pattern"]);
     assert_eq!(world.edit_file("src/order.rs"), Value::Null);
-    let read = json!({"tool_name": "Read", "tool_input": {"file_path": "src/cart.rs"}});
-    assert_eq!(world.hook("tool --host cursor", read), Value::Null);
     let reply = world.edit_file("src/cart.rs");
     assert!(context(&reply).contains("integer cents") && !context(&reply).contains("Another"));
     assert_eq!(world.edit_file("src/cart.rs"), Value::Null);
@@ -87,7 +85,7 @@ fn an_edit_recalls_the_notes_that_name_that_file() {
     crate::harness::put(world.cwd.join("src/tax.rs"), "old");
     world.add(&["Round last", "Never per line.", "lesson", "--files", "src/tax.rs"]);
     crate::harness::put(world.cwd.join("src/tax.rs"), "new");
-    assert!(context(&world.edit_file("src/tax.rs")).contains("[stale] [lesson] Round last"));
+    assert!(context(&world.edit_file("src/tax.rs")).contains("- [lesson] Round last"));
 }
 
 #[test]

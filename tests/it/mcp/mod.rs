@@ -1,5 +1,7 @@
 //! The MCP server, spoken to line by line.
 
+mod correcting;
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 

@@ -65,3 +65,26 @@ fn the_brief_finds_the_last_checkpoint_in_the_archive() {
     assert_eq!(column(&world.json(&["prune"])["archived"], "title"), ["Checkout rework"]);
     assert!(world.memory(&["brief"]).out.contains("Checkout rework"));
 }
+
+#[test]
+fn an_error_that_is_recalled_for_a_failure_starts_its_life_again() {
+    let mut world = crate::hooks::project("obsidian");
+    let quoted = "FATAL: remaining connection slots are reserved";
+    let used = world.add(&["The pool runs dry", &format!("`{quoted}`: restart it."), "error"]);
+    world.add(&["The disk fills up", "Rotate the logs of the pool.", "error"]);
+    let written = world.read(&used);
+    for day in [25, 50] {
+        travel(&mut world, day);
+        // The second time, the brief has told the note already.
+        if day == 50 {
+            world.hook("session-start", serde_json::json!({}));
+        }
+        world.hook("tool-failure", serde_json::json!({"tool_name": "Bash", "error": quoted}));
+    }
+    travel(&mut world, 79);
+    assert_eq!(world.found(&["pool"]), ["The pool runs dry"]);
+    assert_eq!(column(&world.json(&["prune"])["archived"], "title"), ["The disk fills up"]);
+    assert_eq!(world.read(&used), written);
+    travel(&mut world, 81);
+    assert_eq!(column(&world.json(&["prune"])["archived"], "title"), ["The pool runs dry"]);
+}

@@ -1,7 +1,9 @@
 //! Staleness, conflicts, ratings, merging and archiving.
 
 mod archive;
+mod change_of_mind;
 mod merging;
+mod staleness;
 mod truth;
 mod year;
 

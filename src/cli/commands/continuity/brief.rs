@@ -12,10 +12,10 @@ use crate::error::Result;
   agent-notes memory brief
   agent-notes memory brief --budget 2000 --entity Acme")]
 pub struct Brief {
-    /// Leave out items until the text has at most this many characters
+    /// Shorten items to their titles, or leave them out, until the text has at most this many characters
     #[arg(long, value_name = "CHARS", default_value_t = brief::DEFAULT_BUDGET)]
     budget: usize,
-    /// Expired and superseded notes, and dormant threads, too
+    /// Expired and superseded notes, finished work and dormant threads too
     #[arg(long)]
     all: bool,
     #[command(flatten)]
@@ -31,11 +31,12 @@ impl Brief {
             persona: self.who.persona,
             all: self.all,
             filter: self.filter.into(),
+            is_for_subagent: false,
         };
         app.out.report(&brief::run(&app.context_of(self.who.user)?, &request)?, |report| {
-            match (report.items.len(), report.omitted) {
-                (0, 0) => remark(format!("There is nothing to tell yet. {NOTHING_YET}")),
-                (0, _) => remark("No note fits in that --budget."),
+            match (report.is_empty(), report.omitted) {
+                (true, 0) => remark(format!("There is nothing to tell yet. {NOTHING_YET}")),
+                (true, _) => remark("No note fits in that --budget."),
                 _ => {}
             }
             report.text.clone()

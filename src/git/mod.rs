@@ -1,10 +1,13 @@
 //! What we ask of git. A repository's layout and remotes are read from its files, so the usual
 //! command starts no process and works where git is not installed.
 
+mod branches;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+pub use self::branches::{Branches, Fate};
 use crate::env::Env;
 use crate::platform;
 
