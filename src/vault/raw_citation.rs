@@ -110,9 +110,13 @@ impl Vault<'_> {
     pub fn raw_file_at(&self, way: &str) -> Option<&VaultPath> {
         let scope = &self.context.scope;
         let inner = way.trim_start_matches("./").trim_start_matches("../");
-        let wanted = match inner.starts_with("raw/") {
-            true => scope.layout.base.follow(inner)?,
-            false => VaultPath::within(&scope.top, Path::new(way))?,
+        let wanted = if inner.starts_with("raw/") {
+            scope.layout.base.follow(inner)?
+        } else if Path::new(way).is_absolute() {
+            VaultPath::within(&scope.top, Path::new(way))?
+        } else {
+            // That of an enclosing project starts with that project's folder.
+            scope.layout.base.parent().follow(inner).filter(|_| inner.contains("/raw/"))?
         };
         let named = |spelt: fn(&str) -> &str| {
             self.files_of(FileKind::Raw).find(|file| spelt(file) == wanted.as_str())

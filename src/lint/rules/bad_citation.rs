@@ -14,7 +14,7 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
     let help = "cite what `agent-notes memory compile PAGE` prints, or restore the file";
     let findings = |&at: &usize| {
         let page = &vault.notes[at];
-        let text = vault.or_warn(vault.text(&page.path)).unwrap_or_default();
+        let text = survey.text(&page.path);
         let citations = vault.citations(&page.path, &text, &page.outline().links).into_iter();
         let mut faults: Vec<_> =
             citations.filter_map(|it| Some((it.span, it.cited.err()?))).collect();

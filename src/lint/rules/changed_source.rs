@@ -90,7 +90,7 @@ fn written_from(survey: &Survey, source: &Entry, changed: &[Stored]) -> Vec<Stri
                 && opened.any(|to| source.path == to);
         }
         vault.may_rest_on(page, &files) && {
-            let text = vault.or_warn(vault.text(&page.path)).unwrap_or_default();
+            let text = survey.text(&page.path);
             vault.grounds(page, &text).iter().any(|it| is_changed(&it.file, it.original))
         }
     };

@@ -47,6 +47,8 @@ fn each_file_is_a_result_with_its_own_name_and_line() {
     }
     assert!(world.memory(&["query", "empty word"]).ok().out.contains("|src/flags/parse.rs:2]]"));
     assert_eq!(files(&world, &["empty word", "--no-raw"]), [""; 0]);
+    assert_eq!(files(&world, &["flag file:printer"]), ["src/printer.py"]);
+    assert_eq!(files(&world, &["path:flags/"]), ["src/flags/parse.rs"]);
 
     let mut client = Client::start(&world);
     let found: Value =
