@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use crate::env::Env;
 use crate::error::{At, Result};
-use crate::source::{Part, TextKind, Version};
+use crate::source::{Part, TextKind, VersionHash};
 use crate::store::Content;
 use crate::vault::raw::{self, CHUNK_BYTES, ChunkBody};
 use crate::vault::{Entry, Vault};
@@ -53,7 +53,7 @@ pub struct Archive<'a> {
     /// What the source's chunks hold already, by [`raw::identity`].
     stored: HashMap<u64, Placed>,
     body: ChunkBody,
-    written: Version,
+    written: VersionHash,
     packed: Packed,
 }
 

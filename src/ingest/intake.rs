@@ -15,7 +15,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::note::keys;
 use crate::secrets::redact;
 use crate::source::analysis::Analysis;
-use crate::source::{self, Part, Reading, Skipped, Source, TextKind, Version};
+use crate::source::{self, Part, Reading, Skipped, Source, TextKind, VersionHash};
 use crate::store::file::real_path;
 use crate::text::{count, path, shorten};
 use crate::vault::{Entry, Vault, raw};
@@ -120,7 +120,7 @@ fn prepare(context: &Context, source: Option<&Source>, request: &Request) -> Res
     let vault = Vault::open(context)?;
     let known = page_by_place(&vault, origin.as_deref(), dropped.as_ref());
     let mut archive = Archive::new(&vault, origin.as_deref().unwrap_or(&given.title), known);
-    let (mut analyser, mut version) = (Analyser::default(), Version::default());
+    let (mut analyser, mut version) = (Analyser::default(), VersionHash::default());
     let mut has_title = !matches!(source, Some(Source::Stdin(_)));
     let mut take = |mut part: Part| {
         part.name = hide(&part.name);

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::prepared::{Prepared, source_notes};
 use super::spellings::same_topic;
-use super::versions::{self, Archived};
+use super::versions::{self, StoredVersion};
 use crate::error::Result;
 use crate::note::emit::{self, Field};
 use crate::note::{Kind, Note, RELATED, STUB_LINE, closed, keys};
@@ -51,7 +51,7 @@ pub fn store(draft: &mut Draft, source: &Prepared) -> Result<Report> {
     let known = source.page(&draft.vault, &analysis.title).map(|page| page.path.clone());
     let before = draft.set.changes.len();
     let archived = versions::archive(draft, source, known.as_deref())?;
-    let Archived { files, added, .. } = &archived;
+    let StoredVersion { files, added, .. } = &archived;
     let (main, mut action) = match known {
         Some(page) => {
             let changed = versions::update_page(draft, source, &page, &archived)?;
@@ -208,7 +208,7 @@ fn fill_topic(
     main: &VaultPath,
     page: &VaultPath,
     topic: &Topic,
-    archived: &Archived,
+    archived: &StoredVersion,
 ) -> Result<bool> {
     let Some(body) = &topic.body else {
         if is_wiki(&draft.vault) || !draft.note(page)?.card.blank {

@@ -16,7 +16,7 @@ use crate::write::Draft;
 
 /// Where a version lies in `raw/`.
 #[derive(Default)]
-pub struct Archived {
+pub struct StoredVersion {
     /// From the project's folder.
     pub files: Vec<String>,
     /// The name of each original, and the [`Reference`] to it.
@@ -30,7 +30,7 @@ pub fn archive(
     draft: &mut Draft,
     source: &Prepared,
     known: Option<&VaultPath>,
-) -> Result<Archived> {
+) -> Result<StoredVersion> {
     let page = known.and_then(|page| draft.vault.note(page));
     let mut archived = match page.and_then(|page| archived_already(draft, source, page)) {
         Some(archived) => archived,
@@ -51,14 +51,14 @@ pub fn archive(
 }
 
 /// What the page lists, if that is this very version and none of it is missing.
-fn archived_already(draft: &Draft, source: &Prepared, page: &Entry) -> Option<Archived> {
+fn archived_already(draft: &Draft, source: &Prepared, page: &Entry) -> Option<StoredVersion> {
     let (vault, scope) = (&draft.vault, &draft.context.scope);
     let is_whole = vault.sources_of(page).all(|file| !vault.is_raw(&file) || draft.exists(&file));
     if page.property(keys::SOURCE_HASH) != Some(&source.version) || !is_whole {
         return None;
     }
     let in_chunks = vault.originals_of(page).into_iter().filter(|(_, it)| it.is_in_chunk());
-    let mut archived = Archived::default();
+    let mut archived = StoredVersion::default();
     for (file, original) in in_chunks {
         let reference = Reference { file: scope.short(file), id: &original.id };
         archived.files.push(reference.file.to_owned());
@@ -68,11 +68,11 @@ fn archived_already(draft: &Draft, source: &Prepared, page: &Entry) -> Option<Ar
     Some(archived).filter(|archived| !archived.files.is_empty())
 }
 
-fn add_chunks(draft: &mut Draft, source: &Prepared, title: &str) -> Result<Archived> {
+fn add_chunks(draft: &mut Draft, source: &Prepared, title: &str) -> Result<StoredVersion> {
     let (packed, scope) = (&source.packed, &draft.context.scope);
     let mark = &packed.hash.as_ref().unwrap_or(&source.version)[..8];
     let name: String = slug(title).chars().take(32).collect();
-    let mut archived = Archived::default();
+    let mut archived = StoredVersion::default();
     let mut chunks: Vec<(String, bool)> = Vec::new();
     for (at, chunk) in packed.chunks.iter().enumerate() {
         let number = if packed.chunks.len() > 1 { &format!("-{:03}", at + 1) } else { "" };
@@ -124,7 +124,7 @@ pub fn update_page(
     draft: &mut Draft,
     source: &Prepared,
     page: &VaultPath,
-    archived: &Archived,
+    archived: &StoredVersion,
 ) -> Result<bool> {
     let entry = draft.note(page)?;
     let properties = &entry.summary().properties;
@@ -148,7 +148,12 @@ pub fn update_page(
 }
 
 /// The page's new `sources` and `earlier_sources`. What the user has listed stays.
-fn lists(vault: &Vault, source: &Prepared, page: &Entry, archived: &Archived) -> [Vec<String>; 2] {
+fn lists(
+    vault: &Vault,
+    source: &Prepared,
+    page: &Entry,
+    archived: &StoredVersion,
+) -> [Vec<String>; 2] {
     let (properties, files) = (&page.summary().properties, &archived.files);
     let place = |file: &str| vault.scope.layout.base.join(file);
     let is_chunk = |file: &str| match vault.raw_contents().get(&place(file)) {

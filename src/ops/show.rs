@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::excerpt::{self, Place};
 use super::list::Listed;
+use super::part::{self, WantedPart};
 use crate::config::Context;
 use crate::error::Result;
 use crate::guard;
@@ -99,7 +99,7 @@ pub fn run(context: &Context, name: &str, wants_exact: bool) -> Result<Report> {
     let mut notes = match lookup::group(&vault, name) {
         Ok(notes) => notes,
         Err(error) => {
-            let place = excerpt::find(&vault, name)?.ok_or(missing.unwrap_or(error))?;
+            let place = part::find(&vault, name)?.ok_or(missing.unwrap_or(error))?;
             let is_exact = wants_exact && place.note.is_some();
             let notes = vec![show_part(&vault, &place, is_exact)?];
             return Ok(Report { notes, is_group: false, is_exact });
@@ -123,8 +123,8 @@ fn listed_file(vault: &Vault, file: &VaultPath) -> Listed {
     Listed { path, title, ..Listed::default() }
 }
 
-fn show_part(vault: &Vault, place: &Place, is_exact: bool) -> Result<Shown> {
-    let Place { file, original, .. } = *place;
+fn show_part(vault: &Vault, place: &WantedPart, is_exact: bool) -> Result<Shown> {
+    let WantedPart { file, original, .. } = *place;
     let mut note = place.note.map_or_else(|| listed_file(vault, file), |it| Listed::of(vault, it));
     let (text, name) = match original {
         Some(original) => {

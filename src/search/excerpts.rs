@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::passage::{PASSAGE, Paragraph, paragraphs};
-use super::rank::Run;
+use super::rank::ParagraphRun;
 use super::terms::Terms;
 use super::{Hit, snippet};
 use crate::text::line_start;
@@ -22,10 +22,10 @@ pub struct Excerpts<'a> {
     /// All of it, guarded.
     pub text: String,
     /// The best first. None overlaps another.
-    pub passages: Vec<Excerpt>,
+    pub passages: Vec<RankedPassage>,
 }
 
-pub struct Excerpt {
+pub struct RankedPassage {
     pub span: Range<usize>,
     /// How well it matches, where the best passage of its note has 1.
     pub share: f32,
@@ -35,20 +35,20 @@ pub struct Excerpt {
 pub(super) fn of<'v>(
     vault: &'v Vault,
     hit: &Hit,
-    runs: &[Run],
+    runs: &[ParagraphRun],
     terms: &Terms,
 ) -> Option<Excerpts<'v>> {
     let note = &vault.notes[hit.note];
     let text = vault.or_warn(vault.guarded_text_of(note))?;
     let all = paragraphs(note, &text);
-    let focus = Run { paragraph: hit.focus.paragraph(&text, &all), share: 1.0 };
-    let mut passages: Vec<Excerpt> = Vec::new();
+    let focus = ParagraphRun { paragraph: hit.focus.paragraph(&text, &all), share: 1.0 };
+    let mut passages: Vec<RankedPassage> = Vec::new();
     for run in [&focus].into_iter().chain(runs) {
         let Some(span) = span(&text, all.get(run.paragraph..).unwrap_or_default(), terms) else {
             continue;
         };
         if passages.iter().all(|it| it.span.end <= span.start || span.end <= it.span.start) {
-            passages.push(Excerpt { span, share: run.share });
+            passages.push(RankedPassage { span, share: run.share });
         }
     }
     let (score, coverage, cosine) = (hit.score, hit.coverage, hit.parts.cosine);

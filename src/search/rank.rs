@@ -94,7 +94,7 @@ pub fn score(
 }
 
 /// A passage of a note.
-pub struct Run {
+pub struct ParagraphRun {
     /// Its first.
     pub paragraph: usize,
     /// Its score, where the best passage of the note has 1.
@@ -102,7 +102,12 @@ pub struct Run {
 }
 
 /// For each hit, up to `most` passages with different mentions, the best first.
-pub fn best_runs(index: &Index, terms: &Terms, hits: &[Hit], most: usize) -> Vec<Vec<Run>> {
+pub fn best_runs(
+    index: &Index,
+    terms: &Terms,
+    hits: &[Hit],
+    most: usize,
+) -> Vec<Vec<ParagraphRun>> {
     let (all, mut scorer) = (mentions(terms), Scorer::new(index, terms));
     // The fields are the same for every passage, and would hide how these differ.
     let runs_of = |hit: &Hit| {
@@ -113,7 +118,10 @@ pub fn best_runs(index: &Index, terms: &Terms, hits: &[Hit], most: usize) -> Vec
         let (mut runs, mut best) = (Vec::new(), None);
         while runs.len() < most && !left.is_empty() {
             let (fit, start) = scorer.best_passage(&left, &index.lengths(note)[1..]);
-            runs.push(Run { paragraph: start, share: fit.score / *best.get_or_insert(fit.score) });
+            runs.push(ParagraphRun {
+                paragraph: start,
+                share: fit.score / *best.get_or_insert(fit.score),
+            });
             left.retain(|at| !(start..start + PASSAGE).contains(&at.paragraph()));
         }
         runs

@@ -22,7 +22,7 @@ pub use format::isolate::{self, Limits};
 use format::{Clues, Document};
 use serde::{Deserialize, Serialize};
 
-pub use version::Version;
+pub use version::VersionHash;
 
 use crate::config::Context;
 use crate::env::Env;

@@ -4,9 +4,9 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 /// Source pages record it, so the way in which it is made never changes.
 #[derive(Default)]
-pub struct Version(Xxh3Default);
+pub struct VersionHash(Xxh3Default);
 
-impl Version {
+impl VersionHash {
     pub fn add(&mut self, name: &str, text: &str) {
         [name, "\0", text, "\0"].iter().for_each(|piece| self.0.update(piece.as_bytes()));
     }

@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 
 use super::raw::Original;
-use super::sources::{Reference, Replaced};
+use super::sources::{Reference, ReplacedOriginals};
 use super::{Entry, Vault};
 use crate::note::{Kind, keys, name_key};
 use crate::text::distinct;
@@ -56,7 +56,7 @@ impl Vault<'_> {
 /// Tells which pages are outdated. It reads only those that may be.
 pub struct Outdating<'v> {
     vault: &'v Vault<'v>,
-    replaced: Replaced,
+    replaced: ReplacedOriginals,
 }
 
 impl<'v> Outdating<'v> {

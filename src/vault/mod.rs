@@ -78,7 +78,7 @@ pub struct Vault<'a> {
     renewals: OnceLock<renewals::Renewals>,
     positions: OnceLock<HashMap<VaultPathBuf, usize>>,
     resolver: OnceLock<Resolver>,
-    raw_contents: OnceLock<HashMap<VaultPathBuf, raw::Contents>>,
+    raw_contents: OnceLock<HashMap<VaultPathBuf, raw::RawContents>>,
 }
 
 pub struct OtherFile {

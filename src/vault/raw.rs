@@ -87,7 +87,7 @@ impl Original {
 
 /// What is known of a raw file without its text.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Contents {
+pub struct RawContents {
     pub lines: usize,
     /// For a chunk, whether it is as it was written.
     pub intact: Option<bool>,
@@ -96,7 +96,7 @@ pub struct Contents {
     pub modified: i64,
 }
 
-impl Contents {
+impl RawContents {
     /// Of the text file that has this path below `raw/`.
     pub fn of(name: &str, bytes: &[u8], modified: i64) -> Self {
         let text = text_of(bytes);
@@ -337,7 +337,7 @@ mod tests {
         let text = body.finish("[[Origin]]", 1);
 
         for text in [text.clone(), text.replace('\n', "\r\n")] {
-            let Contents { originals, intact, .. } = Contents::of("x.md", text.as_bytes(), 0);
+            let RawContents { originals, intact, .. } = RawContents::of("x.md", text.as_bytes(), 0);
             let Range { start, end } = originals[0].bytes;
             assert_eq!(text_of(&text.as_bytes()[start as usize..end as usize]), forged);
             assert_eq!((originals.len(), originals[0].first_line, intact), (2, 7, Some(true)));
@@ -348,7 +348,7 @@ mod tests {
         let headings: Vec<&str> = markup.headings.iter().map(|it| it.written()).collect();
         assert_eq!(headings, ["a b c.md", "z.rs"]);
         let edited = text.replace("fn z", "fn y");
-        assert_eq!(Contents::of("x.md", edited.as_bytes(), 0).intact, Some(false));
+        assert_eq!(RawContents::of("x.md", edited.as_bytes(), 0).intact, Some(false));
     }
 
     #[test]

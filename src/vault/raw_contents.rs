@@ -9,7 +9,7 @@ use std::time::UNIX_EPOCH;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::raw::{self, Contents, Original};
+use super::raw::{self, Original, RawContents};
 use super::{FileKind, Vault};
 use crate::error::{At, Result};
 use crate::platform::Stamp;
@@ -21,7 +21,7 @@ const CACHE: &str = "raw";
 
 impl Vault<'_> {
     /// Of every raw file that can be read. This uses all threads, so call it before they are busy.
-    pub fn raw_contents(&self) -> &HashMap<VaultPathBuf, Contents> {
+    pub fn raw_contents(&self) -> &HashMap<VaultPathBuf, RawContents> {
         self.raw_contents.get_or_init(|| self.list_raw_contents())
     }
 
@@ -42,7 +42,7 @@ impl Vault<'_> {
         Ok(raw::text_of(&read().at("read", &place)?).into_owned())
     }
 
-    fn list_raw_contents(&self) -> HashMap<VaultPathBuf, Contents> {
+    fn list_raw_contents(&self) -> HashMap<VaultPathBuf, RawContents> {
         let files: Vec<&VaultPath> = self.files_of(FileKind::Raw).collect();
         if files.is_empty() {
             return HashMap::default();
@@ -73,16 +73,16 @@ impl Vault<'_> {
         found.into_iter().map(|looked| (looked.file, looked.contents)).collect()
     }
 
-    fn read_contents(&self, file: &VaultPath, place: &Path, stamp: &Stamp) -> Result<Contents> {
+    fn read_contents(&self, file: &VaultPath, place: &Path, stamp: &Stamp) -> Result<RawContents> {
         if !starts_like_text(place).at("read", place)? {
-            return Ok(Contents::default());
+            return Ok(RawContents::default());
         } else if stamp.size > SIZE_LIMIT {
             let cause = format!("it is larger than {}", byte_size(SIZE_LIMIT));
             return Err(io::Error::other(cause)).at("read", place);
         }
         log::debug!("vault: the originals in {file} are not cached");
         let modified = stamp.modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs());
-        Ok(Contents::of(below_raw(file), &self.bytes(file)?, modified as i64))
+        Ok(RawContents::of(below_raw(file), &self.bytes(file)?, modified as i64))
     }
 
     fn save_contents(&self, found: &[Looked]) {
@@ -96,7 +96,7 @@ impl Vault<'_> {
 
 struct Looked {
     file: VaultPathBuf,
-    contents: Contents,
+    contents: RawContents,
     /// `None` while an edit could still leave its stamp as it is.
     key: Option<u64>,
     is_new: bool,

@@ -37,13 +37,13 @@ impl fmt::Display for Reference<'_> {
 
 /// What newer versions have replaced or removed.
 #[derive(Default)]
-pub struct Replaced {
+pub struct ReplacedOriginals {
     files: HashSet<VaultPathBuf>,
     /// The ids of the originals, in each file that still holds current ones.
     originals: HashMap<VaultPathBuf, HashSet<String>>,
 }
 
-impl Replaced {
+impl ReplacedOriginals {
     pub fn has(&self, file: &VaultPath, original: &Original) -> bool {
         self.has_whole(file) || self.originals.get(file).is_some_and(|it| it.contains(&original.id))
     }
@@ -106,8 +106,8 @@ impl Vault<'_> {
     }
 
     /// Two sources may share a chunk. What is current in one of them is not replaced.
-    pub fn replaced(&self) -> Replaced {
-        let mut replaced = Replaced::default();
+    pub fn replaced(&self) -> ReplacedOriginals {
+        let mut replaced = ReplacedOriginals::default();
         let mut current = Vec::new();
         for page in self.notes.iter().filter(|note| note.kind() == Some(Kind::Source)) {
             let mut own: HashMap<VaultPathBuf, HashSet<String>> = HashMap::default();

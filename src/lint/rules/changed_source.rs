@@ -10,7 +10,7 @@ use crate::lint::{Finding, Survey};
 use crate::note::keys;
 use crate::platform::Stamp;
 use crate::secrets::{is_credential_file, redact};
-use crate::source::{self, ListedFolder, Options, Source, Version};
+use crate::source::{self, ListedFolder, Options, Source, VersionHash};
 use crate::store::{self, file};
 use crate::text::{count, distinct, some_of};
 use crate::vault::raw::{self, Original};
@@ -136,7 +136,7 @@ impl Today {
         }
         log::debug!("lint: {name} is read, to compare it with what was ingested");
         let source = if place.is_dir() { Source::Folder } else { Source::File }(place.to_owned());
-        let (mut version, mut originals) = (Version::default(), Vec::new());
+        let (mut version, mut originals) = (VersionHash::default(), Vec::new());
         let read = source::read(&context.env.silent(), &source, &options, |part| {
             let name = redact(&part.name).text;
             version.add(&name, &part.text);

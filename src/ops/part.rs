@@ -17,7 +17,7 @@ struct Reach {
 }
 
 /// A text, and what is wanted of it.
-pub struct Place<'v> {
+pub struct WantedPart<'v> {
     pub file: &'v VaultPath,
     /// At most one of these two is set. With neither, the text is a whole raw file.
     pub note: Option<&'v Entry>,
@@ -32,7 +32,7 @@ enum Wanted {
 }
 
 /// `None` if `name` names no part of anything.
-pub fn find<'v>(vault: &'v Vault, name: &str) -> Result<Option<Place<'v>>> {
+pub fn find<'v>(vault: &'v Vault, name: &str) -> Result<Option<WantedPart<'v>>> {
     let name = name.trim().trim_matches('`');
     let link = name.trim_start_matches('!').strip_prefix("[[").and_then(|it| it.strip_suffix("]]"));
     let (target, label) = match link.unwrap_or(name).split_once('|') {
@@ -67,7 +67,7 @@ fn whole<'v>(
     anchor: &str,
     label: Option<(&str, LineRange)>,
     lines: Option<&LineRange>,
-) -> Result<Option<Place<'v>>> {
+) -> Result<Option<WantedPart<'v>>> {
     let wanted = || if anchor.is_empty() { Wanted::All } else { Wanted::Anchor(anchor.to_owned()) };
     if let Some(file) = vault.raw_file_at(name) {
         let mut place = of_citation(vault.cited_by_link(file, anchor, label))?;
@@ -88,12 +88,12 @@ fn whole<'v>(
         (None, Err(error)) if error.kind == ErrorKind::Ambiguous => return Err(error),
         (None, Err(_)) => return Ok(None),
     };
-    Ok(Some(Place { file, note, original, wanted: wanted() }))
+    Ok(Some(WantedPart { file, note, original, wanted: wanted() }))
 }
 
-fn of_citation(cited: Result<Cited<'_>, String>) -> Result<Place<'_>> {
+fn of_citation(cited: Result<Cited<'_>, String>) -> Result<WantedPart<'_>> {
     let Cited { file, original, lines } = cited.map_err(no_such_part)?;
-    Ok(Place { file, note: None, original, wanted: lines.map_or(Wanted::All, Wanted::Lines) })
+    Ok(WantedPart { file, note: None, original, wanted: lines.map_or(Wanted::All, Wanted::Lines) })
 }
 
 fn no_such_part(message: String) -> Error {
@@ -134,7 +134,7 @@ fn original_named<'v>(
     Err(Error::new(ErrorKind::Ambiguous, message).with_hint("name it by one of these citations"))
 }
 
-impl Place<'_> {
+impl WantedPart<'_> {
     /// The wanted lines of `text`, which is all of this place's, and their numbers.
     pub fn cut<'t>(&self, name: &str, text: &'t str) -> Result<(&'t str, LineRange)> {
         let offset = self.original.map_or(0, |original| original.first_line - 1);
