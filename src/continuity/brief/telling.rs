@@ -121,9 +121,14 @@ impl<'a> Teller<'a> {
     fn addition(&self, lead: &Entry, other: &Entry) -> String {
         // A hook's checkpoint is made from the account of its session.
         let is_account = other.kind() == Some(Kind::Session) && are_of_one_session(lead, other);
-        let is_repeat = is_account && lead.kind() == Some(Kind::Checkpoint);
+        if is_account && lead.kind() == Some(Kind::Checkpoint) {
+            // Only the files are missing from its line, and work that goes on needs them.
+            let account = self.read(other);
+            let files = account.lines().rev().find_map(|line| line.strip_prefix("- Files: "));
+            return files.map(|files| format!(" | Files: {}", cut(files))).unwrap_or_default();
+        }
         let gist = self.gist(other, |line| NEWS_OF_A_SESSION.iter().any(|it| line.starts_with(it)));
-        if is_repeat || gist.is_empty() {
+        if gist.is_empty() {
             return String::new();
         }
         let kind = if other.card.standing.plan { Some("plan") } else { other.type_name() };
